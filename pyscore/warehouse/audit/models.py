@@ -108,7 +108,7 @@ class Models:
             return replace(self._traced[reader], is_by_post=False)
         if key in self._names:
             return self.relation(self._names[key])
-        if key[0] == "seeds" and key in self._columns:
+        if key[0] in ("seeds", "lookups") and key in self._columns:
             return Relation(tuple((name, rules.one(key[1], name)) for name in self._columns[key]))
         if reader == rules.WORD_LISTS and table.this.sql().lower().startswith("read_text("):
             return Relation((("content", rules.one("word_lists", "file")),))

@@ -1,89 +1,21 @@
-"""Data Explorer's tables of codes, which no dump holds."""
+"""Data Explorer's tables of codes, which no dump holds. The schema `lookups` has them."""
 
-LOOKUPS: dict[str, dict[int, str]] = {
-    "PostTypes": {
-        1: "Question",
-        2: "Answer",
-        3: "Wiki",
-        4: "TagWikiExcerpt",
-        5: "TagWiki",
-        6: "ModeratorNomination",
-        7: "WikiPlaceholder",
-        8: "PrivilegeWiki",
-        9: "Article",
-        10: "HelpArticle",
-        12: "Collection",
-        13: "ModeratorQuestionnaireResponse",
-        14: "Announcement",
-        15: "CollectiveDiscussion",
-        17: "CollectiveCollection",
-    },
-    "VoteTypes": {
-        1: "AcceptedByOriginator",
-        2: "UpMod",
-        3: "DownMod",
-        4: "Offensive",
-        5: "Favorite",
-        6: "Close",
-        7: "Reopen",
-        8: "BountyStart",
-        9: "BountyClose",
-        10: "Deletion",
-        11: "Undeletion",
-        12: "Spam",
-        15: "ModeratorReview",
-        16: "ApproveEditSuggestion",
-    },
-    "PostHistoryTypes": {
-        1: "Initial Title",
-        2: "Initial Body",
-        3: "Initial Tags",
-        4: "Edit Title",
-        5: "Edit Body",
-        6: "Edit Tags",
-        7: "Rollback Title",
-        8: "Rollback Body",
-        9: "Rollback Tags",
-        10: "Post Closed",
-        11: "Post Reopened",
-        12: "Post Deleted",
-        13: "Post Undeleted",
-        14: "Post Locked",
-        15: "Post Unlocked",
-        16: "Community Owned",
-        17: "Post Migrated",
-        18: "Question Merged",
-        19: "Question Protected",
-        20: "Question Unprotected",
-        21: "Post Disassociated",
-        22: "Question Unmerged",
-        24: "Suggested Edit Applied",
-        25: "Post Tweeted",
-        31: "Discussion moved to chat",
-        33: "Post Notice Added",
-        34: "Post Notice Removed",
-        35: "Post Migrated Away",
-        36: "Post Migrated Here",
-        37: "Post Merge Source",
-        38: "Post Merge Destination",
-        50: "CommunityBump",
-        52: "SelectedHotQuestion",
-        53: "RemovedHotQuestion",
-        66: "CreatedFromWizard",
-    },
-    "CloseReasonTypes": {
-        1: "exact duplicate",
-        2: "off topic",
-        3: "not constructive",
-        4: "not a real question",
-        7: "too localized",
-        10: "general reference",
-        20: "noise or pointless",
-        101: "Duplicate",
-        102: "Off-topic",
-        103: "Needs details or clarity",
-        104: "Needs more focus",
-        105: "Opinion-based",
-    },
-    "LinkTypes": {1: "Linked", 3: "Duplicate"},
+from pyscore.errors import PyscoreError
+from pyscore.warehouse.connection import Connection, has_table
+
+TABLES = {
+    "PostTypes": "post_types",
+    "VoteTypes": "vote_types",
+    "PostHistoryTypes": "post_history_types",
+    "CloseReasonTypes": "close_reason_types",
+    "LinkTypes": "link_types",
 }
+
+
+def definition(connection: Connection, name: str) -> str:
+    """The query for one of the TABLES, with Data Explorer's columns."""
+    table = TABLES[name]
+    if not has_table(connection, table, "lookups"):
+        raise PyscoreError(f"The warehouse has no table lookups.{table} yet. Run `pyscore build`.")
+    key = f"{table.removesuffix('s')}_id"
+    return f"select cast({key} as integer) as Id, name as Name from lookups.{table}"

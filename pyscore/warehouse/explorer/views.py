@@ -6,7 +6,7 @@ from functools import partial
 
 from pyscore.errors import PyscoreError
 from pyscore.warehouse.connection import Connection
-from pyscore.warehouse.explorer.lookups import LOOKUPS
+from pyscore.warehouse.explorer import lookups
 from pyscore.warehouse.explorer.scopes import Relation
 from pyscore.warehouse.explorer.values import DATETIME, INT, Type
 from pyscore.warehouse.quoting import identifier, literal
@@ -39,7 +39,7 @@ _TABLES = {
     "PostLinks": ("post_links", "Id CreationDate PostId RelatedPostId LinkTypeId"),
     "Tags": ("tags", "Id TagName Count ExcerptPostId WikiPostId IsModeratorOnly IsRequired"),
 }
-_NAMES = {name.lower(): name for name in (*_TABLES, "PostTags", *LOOKUPS)}
+_NAMES = {name.lower(): name for name in (*_TABLES, "PostTags", *lookups.TABLES)}
 _TYPES = {"VARCHAR": Type("text", "nvarchar"), "TIMESTAMP": DATETIME, "TINYINT": Type("bit")}
 _AS_SHOWN = {
     "BOOLEAN": "cast({} as tinyint)",
@@ -111,9 +111,8 @@ class Views:
             self.say(f"No snapshot of {self.site} has {message}.")
 
     def _definition(self, name: str) -> str:
-        if name in LOOKUPS:
-            rows = ", ".join(f"({code}, {literal(text)})" for code, text in LOOKUPS[name].items())
-            return f"select * from (values {rows}) as codes (Id, Name)"
+        if name in lookups.TABLES:
+            return lookups.definition(self.connection, name)
         if name == "PostTags":
             tags = self.relation("tags").sql
             return f"""
