@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from pyscore.learning.evaluation import KEYS, MEASURES, POOLED
+from pyscore.warehouse import catalogue
 from pyscore.warehouse.connection import Connection, has_table, transaction
 
 if TYPE_CHECKING:
@@ -13,43 +14,47 @@ if TYPE_CHECKING:
 _KEYS = ", ".join(KEYS)
 _FIGURES = ", ".join(f"{m} double, {m}_low double, {m}_high double" for m in MEASURES)
 
-# Each table's grain, and its columns after the keys.
+# Each table's columns after the keys.
 _TABLES = {
-    "predictions": (
-        "model and test question",
-        """model varchar, fold integer, question_id bigint, score double, label boolean,
-        is_flagged boolean""",
-    ),
-    "folds": (
-        "model and fold",
-        f"""model varchar, fold integer, status varchar, train_rows bigint, train_positives bigint,
+    "predictions": """
+        model varchar, fold integer, question_id bigint, score double, label boolean,
+        is_flagged boolean
+    """,
+    "folds": f"""
+        model varchar, fold integer, status varchar, train_rows bigint, train_positives bigint,
         borrowed_rows bigint, test_rows bigint, test_positives bigint, test_starts_at timestamp,
         test_ends_at timestamp, {", ".join(f"{m} double" for m in MEASURES)},
         build_seconds double, predict_seconds double,
-        alpha double, text_threshold double, meta_threshold double""",
-    ),
-    "results": (
-        "model",
-        f"""model varchar, folds integer, scored_folds integer, test_rows bigint,
-        test_positives bigint, {_FIGURES}, build_seconds double, predict_seconds double""",
-    ),
-    "pooled": ("model", f"model varchar, sites varchar[], {_FIGURES}"),
-    "comparisons": (
-        "model, baseline and measure",
-        """model varchar, baseline varchar, measure varchar, difference double, low double,
-        high double""",
-    ),
-    "datasets": (
-        "set of questions",
-        """first_asked_at timestamp, last_asked_at timestamp, questions bigint, positives bigint,
+        alpha double, text_threshold double, meta_threshold double
+    """,
+    "results": f"""
+        model varchar, folds integer, scored_folds integer, test_rows bigint,
+        test_positives bigint, {_FIGURES}, build_seconds double, predict_seconds double
+    """,
+    "pooled": f"model varchar, sites varchar[], {_FIGURES}",
+    "comparisons": """
+        model varchar, baseline varchar, measure varchar, difference double, low double, high double
+    """,
+    "datasets": """
+        first_asked_at timestamp, last_asked_at timestamp, questions bigint, positives bigint,
         negatives bigint, dropped_for_rare_tag bigint, dropped_for_balance bigint,
-        fingerprint varchar, evaluated_at timestamp""",
-    ),
-    "information_gain": (
-        "fold and feature",
-        "fold integer, feature varchar, bits double, bits_in_deciles double",
-    ),
+        fingerprint varchar, evaluated_at timestamp
+    """,
+    "information_gain": "fold integer, feature varchar, bits double, bits_in_deciles double",
 }
+
+
+def create_tables(connection: Connection) -> None:
+    """Make the tables that are missing, empty and with their comments."""
+    for name, columns in _TABLES.items():
+        connection.execute(
+            f"""
+            create table if not exists evaluation_{name} (
+                site varchar, target varchar, protocol varchar, is_outlook boolean, {columns}
+            )
+            """
+        )
+    catalogue.describe(connection)
 
 
 def save(connection: Connection, evaluation: "Evaluation") -> None:
@@ -61,15 +66,8 @@ def save(connection: Connection, evaluation: "Evaluation") -> None:
     now = datetime.now(UTC).replace(tzinfo=None)
     frames = vars(evaluation) | {"datasets": evaluation.datasets.assign(evaluated_at=now)}
     with transaction(connection):
-        for name, (grain, columns) in _TABLES.items():
-            connection.execute(
-                f"""
-                create table if not exists evaluation_{name} (
-                    site varchar, target varchar, protocol varchar, is_outlook boolean, {columns}
-                );
-                comment on table evaluation_{name} is 'One row per site, target, protocol, {grain}.'
-                """
-            )
+        create_tables(connection)
+        for name in _TABLES:
             if len(frames[name]):
                 connection.register(f"new_{name}", frames[name])
         stale = f"from new_datasets anti join evaluation_datasets using ({_KEYS}, fingerprint)"

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pyscore.warehouse import catalogue
 from pyscore.warehouse.connection import Connection, has_table, transaction
 from pyscore.warehouse.outputs import model_files
 
@@ -25,8 +26,6 @@ create table if not exists predictions (
     site varchar, question_id bigint, model varchar, target varchar, probability double,
     is_flagged boolean, is_in_sample boolean, model_version varchar, reasons varchar[]
 );
-comment on table saved_models is 'One row per site, model and target.';
-comment on table predictions is 'One row per site, question, saved model and target.';
 """
 
 _BUILD = """
@@ -39,6 +38,7 @@ _IS_KEY = "site = $site and model = $model and target = $target"
 
 def create_tables(connection: Connection) -> None:
     connection.execute(_TABLES)
+    catalogue.describe(connection)
 
 
 def current_build(connection: Connection) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from pyscore.warehouse import catalogue
 from pyscore.warehouse.connection import Connection, has_table, transaction
 
 if TYPE_CHECKING:
@@ -17,6 +18,34 @@ _QUESTION_TABLES = {"refinement_queue": "queue", "refined_queue": "refined_queue
 _STUDY_TABLES = {
     f"refinement_{part}": part for part in ("classes", "distribution", "results", "weights")
 }
+# Each table's columns after `site`.
+_COLUMNS = {
+    "refined_queue": "question_id bigint, position bigint, is_stand_in boolean",
+    "refinement_queue": """
+        question_id bigint, position bigint,
+        stack_overflow_quality double, readability_quality double, popularity_quality double,
+        stack_overflow_quantile double, readability_quantile double, popularity_quantile double,
+        quality_class varchar, data_set varchar, is_stand_in boolean, is_kept boolean
+    """,
+    "refinement_classes": "quality_class varchar, size bigint, training bigint, test bigint",
+    "refinement_distribution": "quality_class varchar, queue_size bigint, percentage double",
+    "refinement_results": """
+        model varchar, queue_size bigint, a bigint, b bigint, c bigint, d bigint,
+        hard_precision double, soft_precision double, queue_reduction double,
+        a_reduction double, b_reduction double, c_reduction double, d_reduction double,
+        is_chosen boolean, empty_sets varchar
+    """,
+    "refinement_weights": """
+        metric_set varchar, metric varchar, weight double, minimum double, maximum double
+    """,
+}
+
+
+def create_tables(connection: Connection) -> None:
+    """Make the tables that are missing, empty and with their comments."""
+    for name, columns in _COLUMNS.items():
+        connection.execute(f"create table if not exists {name} (site varchar, {columns})")
+    catalogue.describe(connection)
 
 
 def read_classes(connection: Connection, site: str) -> "pd.DataFrame":
@@ -71,6 +100,7 @@ def read_metrics(
 def write(connection: Connection, studies: Sequence["Study"]) -> None:
     """Replace the queue of each site in `studies`, and the tables of each site or pool."""
     with transaction(connection):
+        create_tables(connection)
         for study in studies:
             for name, part in _STUDY_TABLES.items():
                 _replace(connection, name, study.table(part), [study.site])
@@ -97,6 +127,5 @@ def _replace(connection: Connection, name: str, rows: "pd.DataFrame", sites: lis
     import pyarrow as pa
 
     connection.register("new_rows", pa.Table.from_pandas(rows, preserve_index=False))
-    connection.execute(f"create table if not exists {name} as from new_rows limit 0")
     connection.execute(f"delete from {name} where site in (select unnest(?))", [sites])
     connection.execute(f"insert into {name} by name from new_rows")

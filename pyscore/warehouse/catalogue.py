@@ -1,0 +1,49 @@
+"""Database comments for the tables that Python writes, from their descriptions as dbt sources."""
+
+from functools import cache
+
+from pyscore.bundle import BUNDLE
+from pyscore.warehouse.connection import Connection
+from pyscore.warehouse.quoting import identifier, literal
+
+_FOLDER = BUNDLE / "dbt_project" / "models" / "results"
+
+_COMMENTS = """
+with tables as (
+    select table_oid, table_name, comment from duckdb_tables()
+    where database_name = current_database() and schema_name = 'main'
+)
+
+select table_name, null, comment from tables
+union all
+select table_name, column_name, comment from duckdb_columns() semi join tables using (table_oid)
+"""
+
+
+def describe(connection: Connection) -> None:
+    """Comment the tables that exist, and their columns. Writes only the comments that differ."""
+    wanted = _descriptions()
+    statements = []
+    for table, column, comment in connection.execute(_COMMENTS).fetchall():
+        if (text := wanted.get((table, column), comment)) != comment:
+            name = f"main.{identifier(table)}"
+            subject = f"column {name}.{identifier(column)}" if column else f"table {name}"
+            statements.append(f"comment on {subject} is {literal(text)}")
+    if statements:
+        connection.execute(";\n".join(statements))
+
+
+@cache
+def _descriptions() -> dict[tuple[str, str | None], str]:
+    """By table and column. A table's own is under the column None."""
+    import yaml
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # PyYAML can be built without libyaml
+    found: dict[tuple[str, str | None], str] = {}
+    for path in _FOLDER.glob("*.yml"):
+        for source in yaml.load(path.read_bytes(), loader).get("sources", []):
+            for table in source["tables"]:
+                found[table["name"], None] = table["description"]
+                for column in table["columns"]:
+                    found[table["name"], column["name"]] = column["description"]
+    return found
