@@ -13,7 +13,7 @@ import duckdb
 
 from pyscore.bundle import BUNDLE
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.connection import Connection
+from pyscore.warehouse.connection import Connection, has_table
 from pyscore.warehouse.quoting import identifier, literal
 
 T = TypeVar("T")
@@ -25,6 +25,7 @@ _READS = re.compile(
     r"(select|from|with|values|table|pivot|unpivot|describe|desc|summarize|show) "
 )
 _PREPARES = re.compile(r"set variable |create (or replace )?temp(orary)? (table|view|macro) ")
+_READS_RESULTS = re.compile(r"\b(?:from|join)\s+(saved_models|predictions|evaluation_\w+)")
 
 
 def analyses() -> dict[str, Path]:
@@ -49,11 +50,24 @@ def text_of(source: str | Path) -> str:
         return decoded(Path(source).read_bytes(), source)
     if isinstance(source, str) and not re.fullmatch(r"[\w./\\~-]+|[^\n]*\.sql", source):
         return source
-    if path := analyses().get(str(source).removesuffix(".sql").replace("-", "_")):
+    if path := _analysis(source):
         return text_of(path)
     raise PyscoreError(
         f"{source} is no file, analysis or query. `pyscore query --list` names the analyses."
     )
+
+
+def require_results(connection: Connection, source: str | Path) -> None:
+    """Refuse a ready analysis of results that nothing has written yet. Other SQL may read them."""
+    if os.path.isfile(source) or not (path := _analysis(source)):  # noqa: PTH113
+        return
+    for table in _READS_RESULTS.findall(text_of(path)):
+        if has_table(connection, table) and not connection.sql(f"from {table} limit 1").fetchall():
+            raise PyscoreError(f"Table with name {table} is empty.")
+
+
+def _analysis(name: str | Path) -> Path | None:
+    return analyses().get(str(name).removesuffix(".sql").replace("-", "_"))
 
 
 def keep_site(connection: Connection, site: str, text: str) -> None:
