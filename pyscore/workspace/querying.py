@@ -169,7 +169,9 @@ class Querying(Models):
 def _explained(error: Exception, dialect: str) -> str:
     message = str(error)
     if dialect == "tsql":
-        return message.partition("\n\nLINE ")[0]  # which quotes the translation, not the query
+        from pyscore.warehouse.explorer.errors import reworded
+
+        return reworded(message)
     for table, command in _MAKERS.items():
         if f"Table with name {table}" in message.replace('"', ""):
             return f"{message}\nTables like it are written by `{command}`."

@@ -4,6 +4,7 @@ import re
 
 from pyscore.warehouse.explorer.values import (
     DATETIME,
+    DATETIME2,
     INT,
     NUMBERS,
     TEXT,
@@ -49,12 +50,12 @@ def part_named(spelling: str) -> str:
 
 
 def _like(original: Value, sql: str) -> Value:
-    moment = Value(sql, DATETIME)
+    moment = Value(sql, DATETIME2 if original.kind == "datetime2" else DATETIME)
     return convert(moment, original.type) if original.kind in TIMES else moment
 
 
 def _start(part: str, moment: Value) -> str:
-    sql = convert(moment, DATETIME).sql
+    sql = convert(moment, DATETIME2).sql
     if part == "week":
         return f"(date_trunc('week', {sql} + interval 1 day) - interval 1 day)"
     return f"date_trunc('{_UNITS.get(part, part)}', {sql})"
@@ -62,7 +63,11 @@ def _start(part: str, moment: Value) -> str:
 
 def dateadd(part: str, count: Value, moment: Value) -> Value:
     step = f"to_{_UNITS.get(part, part)}s(cast({convert(count, INT).sql} as integer))"
-    return _like(moment, f"({convert(moment, DATETIME).sql} + {step})")
+    # DATEADD reads text as a datetime, where the other functions read it as a datetime2.
+    is_rounded = moment.kind not in ("time", "datetime2")
+    sql = f"({convert(moment, DATETIME if is_rounded else DATETIME2).sql} + {step})"
+    is_fraction = part in ("millisecond", "microsecond")
+    return _like(moment, f"tsql_ticks({sql})" if is_rounded and is_fraction else sql)
 
 
 def datediff(part: str, start: Value, end: Value) -> Value:
@@ -74,12 +79,12 @@ def datediff(part: str, start: Value, end: Value) -> Value:
 
 
 def datepart(part: str, moment: Value) -> Value:
-    return Value(_NUMBERED.get(part, part + "({0})").format(convert(moment, DATETIME).sql), INT)
+    return Value(_NUMBERED.get(part, part + "({0})").format(convert(moment, DATETIME2).sql), INT)
 
 
 def datename(part: str, moment: Value) -> Value:
     if part in _NAMED:
-        return Value(f"{_NAMED[part]}({convert(moment, DATETIME).sql})", TEXT)
+        return Value(f"{_NAMED[part]}({convert(moment, DATETIME2).sql})", TEXT)
     return convert(datepart(part, moment), TEXT)
 
 
@@ -117,7 +122,7 @@ def _date(value: Value, pattern: str) -> str | None:
     ]
     if len(pattern) < 2 or None in pieces:
         return None
-    return f"strftime({convert(value, DATETIME).sql}, {literal(''.join(map(str, pieces)))})"
+    return f"strftime({convert(value, DATETIME2).sql}, {literal(''.join(map(str, pieces)))})"
 
 
 def _number(value: Value, pattern: str) -> str | None:

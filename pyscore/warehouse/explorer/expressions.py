@@ -14,6 +14,7 @@ from pyscore.warehouse.explorer.values import (
     DATETIME,
     FLOAT,
     INT,
+    MOMENTS,
     TEXT,
     TIMES,
     Type,
@@ -52,8 +53,8 @@ def arithmetic(operator: str, left: Value, right: Value) -> Value:
     kind = left.kind
     if kind == "text" and operator == "+":
         return Value(f"({left.sql} || {right.sql})", TEXT, None, left.collation or right.collation)
-    if kind == "datetime" and operator in "+-":
-        return Value(f"({left.sql} {operator} ({right.sql} - timestamp '1900-01-01'))", DATETIME)
+    if kind in MOMENTS and operator in "+-":
+        return Value(f"({left.sql} {operator} ({right.sql} - timestamp '1900-01-01'))", Type(kind))
     if kind in ("text", *TIMES):
         raise PyscoreError(f"SQL Server has no `{operator[0]}` for values of type {kind}.")
     sql = f"({left.sql} {operator} {right.sql})"
@@ -102,6 +103,15 @@ class Expressions(ABC):
             return Value(text, INT, int(text))
         scale = len(text.partition(".")[2])
         return Value(text, Type("decimal", size=max(len(text) - 1, 18), scale=scale), float(text))
+
+    def _odbc_literal(self, node: exp.Expr, scope: Scope) -> Value:
+        """`{d '...'}`, `{ts '...'}` and `{t '...'}`. All are datetimes; the last is today."""
+        allow_only(node, "this")
+        moment = convert(self.value(node.this, scope), DATETIME)
+        if not isinstance(node, exp.Time):
+            return moment
+        today = convert(functions.call("getdate", [], functions.Clauses()), Type("date"))
+        return arithmetic("+", today, moment)
 
     def _variable(self, node: exp.Parameter, scope: Scope) -> Value:
         name = node.sql("tsql", comments=False)
@@ -271,6 +281,7 @@ _RULES: dict[type, Callable[[Expressions, Any, Scope], Value]] = {
     exp.Collate: Expressions._collate,
     exp.Subquery: Expressions._subquery,
     **dict.fromkeys((exp.Literal, exp.National), Expressions._literal),
+    **dict.fromkeys((exp.Date, exp.Time, exp.Timestamp), Expressions._odbc_literal),
     **dict.fromkeys((exp.Like, exp.Escape), Expressions._like),
     **dict.fromkeys((exp.Cast, exp.TryCast), Expressions._cast),
     **dict.fromkeys((exp.Anonymous, exp.Window, exp.WithinGroup), Expressions._call),

@@ -11,6 +11,7 @@ from pyscore.warehouse.explorer.values import (
     FLOAT,
     INT,
     NUMBERS,
+    ROW_NUMBER,
     TEXT,
     Type,
     Untranslatable,
@@ -66,7 +67,7 @@ _PLAIN = {
     "datetimefromparts": (
         "int int int int int int int",
         "datetime",
-        "make_timestamp({0}, {1}, {2}, {3}, {4}, {5} + {6} / 1000)",
+        "tsql_ticks(make_timestamp({0}, {1}, {2}, {3}, {4}, {5} + {6} / 1000))",
     ),
     **dict.fromkeys(
         ("getdate", "getutcdate", "sysdatetime", "sysutcdatetime"), ("", "datetime", _NOW)
@@ -222,11 +223,12 @@ def _shifted(name: str, clauses: Clauses, value: Value, *others: Value) -> Value
 
 
 _SPREADS = {"stdev": "stddev_samp", "stdevp": "stddev_pop", "var": "var_samp", "varp": "var_pop"}
-_COUNTS = ("count", "row_number", "rank", "dense_rank", "ntile", "grouping", "grouping_id")
+_COUNTS = ("count", "rank", "dense_rank", "ntile", "grouping", "grouping_id")
 _OVER_ROWS: dict[str, Callable[..., Value]] = {
     "sum": _sum,
     "avg": _avg,
     "string_agg": _string_agg,
+    "row_number": partial(_returning, ROW_NUMBER, "row_number"),
     "count_big": partial(_returning, INT, "count"),
     **{name: partial(_returning, INT, name) for name in _COUNTS},
     **{name: partial(_returning, FLOAT, own) for name, own in _SPREADS.items()},

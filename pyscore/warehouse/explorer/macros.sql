@@ -6,6 +6,11 @@ to_milliseconds(cast(days * 86400000.0 as bigint));
 create or replace temp macro tsql_day_number(moment) as
 date_diff('millisecond', timestamp '1900-01-01', moment) / 86400000;
 
+-- A datetime counts in 300ths of a second, and shows them as .000, .003 and .007.
+create or replace temp macro tsql_ticks(moment) as
+date_trunc('second', moment)
++ to_milliseconds(((microsecond(moment) % 1000000 * 3 + 5000) // 10000 * 10 + 1) // 3);
+
 -- Text that is not in ISO order has its month first, as under the us_english language.
 create or replace temp macro tsql_datetime(text) as
 case
@@ -90,6 +95,17 @@ case
     else lpad(tsql_digits(number, decimals, false), size, ' ')
 end;
 
+-- What stands between LIKE's brackets, for a regular expression. A backward range holds nothing.
+create or replace temp macro tsql_members(members) as
+array_to_string([
+    case
+        when length(member) = 1 then regexp_escape(member)
+        when unicode(member) > unicode(member[3]) then ''
+        else regexp_escape(member[1]) || '-' || regexp_escape(member[3])
+    end
+    for member in regexp_extract_all(members, '(?s).-.|.')
+], '');
+
 -- A LIKE pattern as a regular expression. A bracket that is never closed matches nothing.
 create or replace temp macro tsql_pattern(pattern, escaper) as
 array_to_string([
@@ -99,8 +115,10 @@ array_to_string([
         when piece = '_' then '.'
         when piece in ('[', '[]') then '[^\s\S]'
         when piece = '[^]' then '\^'
+        when starts_with(piece, '[^')
+            then coalesce('[^' || nullif(tsql_members(piece[3:-2]), '') || ']', '.')
         when starts_with(piece, '[')
-            then '[' || regexp_replace(piece[2:-2], '[\\\[]', '\\\0', 'g') || ']'
+            then '[' || coalesce(nullif(tsql_members(piece[2:-2]), ''), '^\s\S') || ']'
         else regexp_escape(piece)
     end
     for piece in regexp_extract_all(
@@ -110,10 +128,12 @@ array_to_string([
 
 create or replace temp macro tsql_patindex(pattern, text) as
 case
-    when not regexp_full_match(text, '(?is)' || tsql_pattern(pattern, '')) then 0
+    when not regexp_full_match(text, '(?is)' || tsql_pattern(lower(pattern), '')) then 0
     when not starts_with(pattern, '%') then 1 + 0 * length(text)
     else 1 + length(
-        regexp_extract(text, '(?is)^(.*?)' || tsql_pattern(ltrim(pattern, '%'), '') || '$', 1)
+        regexp_extract(
+            text, '(?is)^(.*?)' || tsql_pattern(ltrim(lower(pattern), '%'), '') || '$', 1
+        )
     )
 end;
 

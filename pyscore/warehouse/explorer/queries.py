@@ -10,6 +10,7 @@ from pyscore.warehouse.explorer.scopes import Relation, Scope
 from pyscore.warehouse.explorer.sources import Sources, renamed, selecting, table_name
 from pyscore.warehouse.explorer.values import (
     INT,
+    ROW_NUMBER,
     TEXT,
     Type,
     Untranslatable,
@@ -39,6 +40,30 @@ def _in_types(relation: Relation, types: list[Type]) -> str:
         collated(convert(value, to)) for value, to in zip(relation.values, types, strict=True)
     ]
     return selecting(list(relation.columns), values, f"from ({relation.sql})").sql
+
+
+def _spelling(node: exp.Expr, *, has_tables: bool) -> str:
+    """The same text for two expressions that differ only in case, quoting or outer brackets."""
+    node = (node.unnest() if isinstance(node, exp.Paren) else node).copy()
+    for column in [] if has_tables else list(node.find_all(exp.Column)):
+        column.set("table", None)
+    for name in node.find_all(exp.Identifier):
+        name.set("quoted", False)
+    return node.sql("tsql", comments=False).lower()
+
+
+def _position(key: exp.Expr, items: list[exp.Expr]) -> int | None:
+    """Which item of a SELECT, from 1, a key of ORDER BY names or repeats."""
+    names = [item.alias_or_name.lower() for item in items]
+    if isinstance(key, exp.Literal) or (
+        isinstance(key, exp.Column) and not key.table and key.name.lower() in names
+    ):
+        return None  # which needs no help
+    for has_tables in (True, False):
+        spellings = [_spelling(item.unalias(), has_tables=has_tables) for item in items]
+        if (wanted := _spelling(key, has_tables=has_tables)) in spellings:
+            return spellings.index(wanted) + 1
+    return None
 
 
 class Queries(Sources):
@@ -107,7 +132,11 @@ class Queries(Sources):
         if not node.args.get("order"):
             return both
         scope.add("combined", both)
-        # ORDER BY may name a column as the first query does, with its table.
+        # ORDER BY may spell a column as the first query does: as an expression, or with its table.
+        items = node.selects if len(node.selects) == len(types) else []
+        for ordered in node.args["order"].expressions:
+            if position := _position(ordered.this, items):
+                ordered.set("this", exp.Literal.number(position))
         for column in node.args["order"].find_all(exp.Column):
             column.set("table", None)
         return self._ended(node, scope.all_columns(), f"from ({sql}) as combined", scope)
@@ -148,6 +177,8 @@ class Queries(Sources):
             ]
         if isinstance(item, exp.EQ) and item.this.is_string:
             return [(item.this.name, self.value(item.expression, scope))]
+        if isinstance(item, exp.Subquery) and item.alias:  # as `name = (SELECT ...)` is parsed
+            return [(item.alias, self.value(exp.Subquery(this=item.this.copy()), scope))]
         inner = item.unalias()
         name = item.alias or (inner.unnest().name if isinstance(inner.unnest(), exp.Column) else "")
         return [(name, self.value(inner, scope))]
@@ -173,14 +204,36 @@ class Queries(Sources):
             keys.append(Value(sort_key(value), value.type))
         return keys
 
+    def _tie_breakers(self, node: exp.Expr, values: list[Value], scope: Scope) -> list[Value]:
+        """Keys that leave tied rows in the order in which a window numbered them.
+
+        T-SQL promises no order among ties, but queries that list a ranking count on this one.
+        """
+        numbers = [value for value in values if value.type == ROW_NUMBER]
+        # A key that is no output would change which rows are distinct.
+        if not isinstance(node, exp.Select) or node.args.get("distinct"):
+            return numbers
+        keys = []
+        for window in (each for item in node.expressions for each in item.find_all(exp.Window)):
+            if window.parent_select is node and window.args.get("order"):
+                parts = [part.copy() for part in window.args.get("partition_by") or []]
+                number = exp.Window(
+                    this=exp.Anonymous(this="row_number"),
+                    partition_by=parts,
+                    order=window.args["order"].copy(),
+                )
+                keys += [self.value(key, scope) for key in (*parts, number)]
+        return keys + numbers
+
     def _sorted(
         self, node: exp.Expr, outputs: list[tuple[str, Value]], rest: str, scope: Scope
     ) -> tuple[list[Value], str, str]:
         """The outputs, over a subquery that also holds the sort keys; its clauses; its order."""
         values = [value for _, value in outputs]
         keys = self._keys(node, outputs, scope)
+        breakers = self._tie_breakers(node, values, scope)
         # A key that is also an output is computed once.
-        every = {value.sql: value for value in (*keys, *values)}
+        every = {value.sql: value for value in (*keys, *breakers, *values)}
         distinct = "distinct " if node.args.get("distinct") and isinstance(node, exp.Select) else ""
         inner = selecting([""] * len(every), list(every.values()), rest, distinct)
         outer = {
@@ -189,8 +242,10 @@ class Queries(Sources):
         }
         directions = node.args["order"].expressions if keys else []
         listed = [directed(outer[k.sql].sql, d) for k, d in zip(keys, directions, strict=True)]
+        unbroken = f"order by {', '.join(listed)}" if listed else ""
+        listed += [f"{outer[key.sql].sql} nulls first" for key in breakers]
         order = f"order by {', '.join(listed)}" if listed else ""
-        kept, limit = self._limit(node, order, scope)
+        kept, limit = self._limit(node, order, unbroken, scope)
         return (
             [outer[v.sql] for v in values],
             f"from ({inner.sql}) as sorted {kept} {order} {limit}",
@@ -205,8 +260,8 @@ class Queries(Sources):
             values, rest, _ = self._sorted(node, outputs, rest, scope)
         return selecting(names, values, rest)
 
-    def _limit(self, node: exp.Expr, order: str, scope: Scope) -> tuple[str, str]:
-        """TOP, OFFSET and FETCH, as a QUALIFY clause or as a LIMIT clause."""
+    def _limit(self, node: exp.Expr, order: str, unbroken: str, scope: Scope) -> tuple[str, str]:
+        """TOP, OFFSET and FETCH, as a QUALIFY or a LIMIT clause. `unbroken` leaves ties tied."""
         limit, offset = node.args.get("limit"), node.args.get("offset")
         skip = f"offset {convert(self.value(offset.expression, scope), INT).sql}" if offset else ""
         if not limit:
@@ -218,8 +273,9 @@ class Queries(Sources):
         last = (
             f"ceil(count(*) over () * {count.sql} / 100)" if options.get("percent") else count.sql
         )
-        place = "rank" if options.get("with_ties") else "row_number"
-        return f"qualify {place}() over ({order}) <= {last}", ""
+        if options.get("with_ties"):
+            return f"qualify rank() over ({unbroken}) <= {last}", ""
+        return f"qualify row_number() over ({order}) <= {last}", ""
 
     def _concatenated(
         self, node: exp.Select, outputs: list[tuple[str, Value]], rest: str, scope: Scope

@@ -1,5 +1,6 @@
 """Runs a script's statements in order."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -57,7 +58,7 @@ class Script:
         return self.results
 
     def _table(self, name: str) -> Relation:
-        return self.scratch.relation(name) if name[0] in "#@" else self.views.relation(name)
+        return self.scratch.relation(name) if name[0] in "#@" else self.views.read(name)
 
     def _block(self, statements: list[Statement]) -> str | None:
         """Run statements up to a RETURN, BREAK or CONTINUE, and return that keyword."""
@@ -90,6 +91,8 @@ class Script:
             return jump if jump == "RETURN" else None
         if keyword == "PRINT":
             self.say(self._evaluate(self._value(statement.parse(1)), TEXT).constant or "")
+        elif keyword == "USE":
+            self._use("".join(token.text for token in statement.tokens[1:]))
         elif keyword == "SET" and words[1:2] == ["@"]:
             self._set(statement)
         elif keyword in ("SELECT", "WITH", "(", "INSERT", "UPDATE", "DELETE", "DECLARE") or words[
@@ -100,6 +103,14 @@ class Script:
             start, end = statement.tokens[0].start, statement.tokens[-1].end + 1
             raise Untranslatable(f"`{statement.text[start:end][:80]}`")
         return None
+
+    def _use(self, database: str) -> None:
+        site = self.views.site
+        if _site_words(database) != _site_words(site):
+            raise PyscoreError(
+                f"USE {database} does not name {site}, the site that this query runs on. "
+                "Choose that site with --site, or remove the USE."
+            )
 
     def _statement(self, statement: Statement) -> None:
         node, scratch = statement.parse(), self.scratch
@@ -204,6 +215,11 @@ class Script:
 
     def _count(self, rows: int) -> None:
         self.translator.variables["@@rowcount"] = _constant(str(rows), INT)
+
+
+def _site_words(name: str) -> set[str]:
+    """The same for a site and its database: `beer.meta` and `StackExchange.Beer.Meta`."""
+    return set(re.split(r"[._]", name.lower())) - {"stackexchange", "com", "net"}
 
 
 def _is_idle(words: list[str]) -> bool:

@@ -39,10 +39,12 @@ _KINDS = {
     "time": "time",
     "date": "date",
     "datetime": "timestamp",
+    "datetime2": "timestamp",
     "condition": "boolean",
 }
 NUMBERS = ("bit", "int", "money", "decimal", "float")
-TIMES = ("time", "date", "datetime")
+MOMENTS = ("datetime", "datetime2")
+TIMES = ("time", "date", *MOMENTS)
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ class Type:
 
 
 TEXT, INT, FLOAT, DATETIME = Type("text"), Type("int"), Type("float"), Type("datetime")
+DATETIME2 = Type("datetime2")
+ROW_NUMBER = Type("int", "row number")
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,8 @@ _DECLARED = {
     "float": "float double",
     "time": "time",
     "date": "date",
-    "datetime": "datetime datetime2 smalldatetime",
+    "datetime": "datetime smalldatetime",
+    "datetime2": "datetime2",
 }
 
 
@@ -161,6 +166,8 @@ def convert(value: Value, to: Type, style: int | None = None, *, is_try: bool = 
         return Value(_to_text(value, to, style), to)
     if value.kind in NUMBERS and to.kind == "decimal" and not to.size:
         return Value(value.sql, to)  # DuckDB finds the precision
+    if value.kind == "datetime" and to.kind == "datetime2":
+        return Value(value.sql, to)
     cast = "try_cast" if is_try else "cast"
     sql = _to_time(value, to, style, cast) if to.kind in TIMES else _to_number(value, to, cast)
     return Value(f"{cast}({sql} as {to.sql})", to)
@@ -169,9 +176,9 @@ def convert(value: Value, to: Type, style: int | None = None, *, is_try: bool = 
 def _to_text(value: Value, to: Type, style: int | None) -> str:
     if value.kind == "text":
         sql = value.sql
-    elif value.kind == "datetime" or (value.kind in TIMES and style is not None):
-        layout = _layout(style or (121 if value.type.name == "datetime2" else 0))
-        sql = f"tsql_strftime({convert(value, DATETIME).sql}, {literal(layout)})"
+    elif value.kind in MOMENTS or (value.kind in TIMES and style is not None):
+        layout = _layout(style or (121 if value.kind == "datetime2" else 0))
+        sql = f"tsql_strftime({convert(value, DATETIME2).sql}, {literal(layout)})"
     elif value.kind == "money" and style in (None, 0, 1):
         sql = f"tsql_digits({value.sql}, 2, {style == 1})"
     elif value.kind == "float" and style:
@@ -201,6 +208,8 @@ def _to_time(value: Value, to: Type, style: int | None, cast: str) -> str:
         sql = f"(timestamp '1900-01-01' + tsql_days({value.sql}))"
     else:
         sql = value.sql
+    if to.kind == "datetime" and value.kind not in ("date", "datetime"):
+        sql = f"tsql_ticks({sql})"
     if to.name == "smalldatetime":
         sql = f"date_trunc('minute', {sql} + interval 30 second)"
     return sql

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 
 from pyscore.errors import PyscoreError
@@ -77,6 +78,32 @@ class Views:
         self.made: dict[str, Relation] = {}
         self.told: set[str] = set()
 
+    def read(self, name: str) -> Relation:
+        """A table that a query names. Says so if the snapshots lack it, or its later rows."""
+        relation, view = self.relation(name), _NAMES[name]
+        if view in _TABLES:
+            table = _TABLES[view][0]
+            end, posts_end = self._last_day(table), self._last_day("posts")
+            if not self._has(table):
+                self._tell(f"No snapshot of {self.site} has the table {view}, so it is empty.")
+            elif end and posts_end and end < posts_end:
+                self._tell(
+                    f"{view} of {self.site} ends with the snapshot of {end}, but Posts goes on to "
+                    f"{posts_end}. What happened in between is missing from {view}."
+                )
+        return relation
+
+    def _has(self, table: str) -> bool:
+        return table in self.supplied or (table == "tags" and "posts.tags" in self.supplied)
+
+    def _last_day(self, table: str) -> date | None:
+        return max((day for day, *_, tables, _ in self.snapshots if table in tables), default=None)
+
+    def _tell(self, message: str) -> None:
+        if message not in self.told:
+            self.told.add(message)
+            self.say(message)
+
     def relation(self, name: str) -> Relation:
         if name not in _NAMES:
             raise PyscoreError(
@@ -94,21 +121,14 @@ class Views:
         return Relation(view, columns, is_table=True, on_read=partial(self._check, name))
 
     def _check(self, view: str, column: str) -> None:
-        """Say once that what a query reads is empty only because no snapshot has it."""
+        """Say once that a column which a query reads is NULL only because no snapshot has it."""
         view, column = ("Posts", "Tags") if view == "PostTags" else (view, column)
         if view not in _TABLES:
             return
         table = _TABLES[view][0]
-        if table not in self.supplied and (table != "tags" or "posts.tags" not in self.supplied):
-            missing, message = table, f"the table {view}, so it is empty"
-        else:
-            missing, message = (
-                f"{table}.{_own_name(table, column)}",
-                f"{view}.{column}, so it is NULL",
-            )
-        if missing not in self.supplied and missing not in _DERIVED and missing not in self.told:
-            self.told.add(missing)
-            self.say(f"No snapshot of {self.site} has {message}.")
+        own = f"{table}.{_own_name(table, column)}"
+        if self._has(table) and own not in self.supplied and own not in _DERIVED:
+            self._tell(f"No snapshot of {self.site} has {view}.{column}, so it is NULL.")
 
     def _definition(self, name: str) -> str:
         if name in lookups.TABLES:

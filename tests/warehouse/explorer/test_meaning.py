@@ -4,6 +4,7 @@ import re
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -106,11 +107,109 @@ def run(beer):
         ("format(" + AT + ", 'ddd d MMM yy, hh:mm tt')", "Sun 4 Mar 07, 03:06 PM"),
         ("format(1234.5, 'N0') + format(0.256, 'P1') + format(7, '00')", "1,23525.6%07"),
         ("format(1234.5, '#,##0.00') + format(0.5, '#.##')", "1,234.50.5"),
+        ("cast('2014-01-21 23:59:59.999' as datetime2)", datetime(2014, 1, 21, 23, 59, 59, 999000)),
+        ("cast(cast('2014-01-21 23:59:59.999' as datetime2) as datetime)", datetime(2014, 1, 22)),
+        ("iif(cast('20140122' as datetime2) > '2014-01-21 23:59:59.999', 1, 0)", 1),
+        ("cast('2014-01-21 23:59:59.999' as date)", date(2014, 1, 21)),
+        ("year('2014-12-31 23:59:59.999')", 2014),
+        ("datediff(day, '2014-01-21', '2014-01-21 23:59:59.999')", 0),
+        ("dateadd(ms, -1, '2014-01-22')", datetime(2014, 1, 22)),
+        ("datepart(ms, dateadd(ms, -2, '2014-01-22'))", 997),
+        ("datepart(ms, dateadd(ms, -1, cast('2014-01-22' as datetime2)))", 999),
+        ("datetimefromparts(2010, 12, 31, 23, 59, 59, 999)", datetime(2011, 1, 1)),
+        ("{d '2020-01-02'} + 1", datetime(2020, 1, 3)),
+        ("{ts '2020-01-02 03:04:05'}", datetime(2020, 1, 2, 3, 4, 5)),
+        ("datediff(minute, cast(getdate() as date), {t '01:30:00'})", 90),
+        ("iif('a/b' like '%[+-*/]%', 1, 0)", 1),
+        ("iif('m' like '[z-a]', 1, 0)", 0),
+        ("iif('m' like '[^z-a]', 1, 0)", 1),
+        ("iif('-^' like '[a-][-^]', 1, 0)", 1),
+        ("patindex('%[9-0x]%', '5x')", 2),
+        ("patindex('%[a-Z]%', '12m')", 3),
         ("iif(getdate() between '2020' and current_timestamp + 1, 1, 0)", 1),
     ],
 )
 def test_expression_has_sql_servers_value(run, expression, expected):
     assert run(f"select {expression}") == [(expected,)]
+
+
+def test_datetime_rounds_as_in_the_table_of_the_reference(run):
+    casts = [f"datepart(ms, cast('1998-01-01 23:59:59.{n}' as datetime))" for n in range(990, 1000)]
+    assert run(f"select {', '.join(casts)}") == [(990, 990, 993, 993, 993, 997, 997, 997, 997, 0)]
+
+
+def test_last_millisecond_of_a_day_takes_in_the_next_days_votes(run, data):
+    days = pd.read_csv(data / "dumps/beer/2020-12-06/Votes.csv").CreationDate.str[:10]
+    between = "CreationDate between '2014-01-21' and '2014-01-21 23:59:59.999'"
+    expected = days.isin(["2014-01-21", "2014-01-22"]).sum()
+    assert run(f"select count(*) from Votes where {between}") == [(expected,)]
+
+
+PLACE = "row_number() over (order by Reputation desc)"
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        f"select top 10 {PLACE} from Users where Location like '%turk%' order by Reputation desc",
+        f"select {PLACE} from Users order by Reputation desc",
+        f"select top 90 percent {PLACE} + 0 from Users order by Reputation desc",
+        f"select distinct {PLACE}, Reputation from Users order by Reputation desc",
+        f"select n from (select {PLACE} n, Reputation r from Users) u order by r desc",
+        "select count(*) over (order by Views rows unbounded preceding) from Users order by Views",
+    ],
+)
+def test_tied_rows_stay_in_the_order_of_their_numbers(run, sql):
+    numbers = [row[0] for row in run(sql)]
+    assert numbers == list(range(1, max(len(numbers), 10) + 1))
+
+
+def test_numbering_does_not_break_the_ties_of_with_ties(run):
+    sql = "select top 1 with ties row_number() over (order by x) from (values (5), (5), (6)) t (x)"
+    assert run(f"{sql} order by x") == [(1,), (2,)]
+
+
+def test_subquery_may_be_named_with_an_equals_sign(run):
+    sql = "select top 1 n = (select count(*) from (values (7), (8)) t (x)) from Posts"
+    assert run(f"select n from ({sql}) named") == [(2,)]
+
+
+@pytest.mark.parametrize("use", ["use Beer;", "USE [StackExchange.Beer]\nGO\n"])
+def test_use_of_the_same_site_changes_nothing(run, use):
+    assert run(f"{use} select 1") == [(1,)]
+
+
+@pytest.mark.parametrize(
+    ("item", "key", "expected"),
+    [
+        ("x+1", "x+1", [2, 3, 4]),
+        ("-t.x as y", "(-[X])", [-3, -2, -1]),
+        ("x as y", "t.x desc", [3, 2, 1]),
+        ("abs(x - 9)", "ABS(x-9)", [6, 7, 8]),
+    ],
+)
+@pytest.mark.parametrize("operator", ["intersect", "union"])
+def test_combined_queries_sort_by_an_expression_of_the_first(run, operator, item, key, expected):
+    rows = f"select 0, {item} from (values (2), (3), (1)) t (x)"
+    assert [row[1] for row in run(f"{rows} {operator} {rows} order by {key}")] == expected
+
+
+@pytest.mark.parametrize(
+    ("sql", "message"),
+    [
+        ("select 1/0", "Divide by zero error encountered.*NULLIF"),
+        ("declare @n int = 1 % 0 select @n", "line 1: Divide by zero"),
+        ("select (select Id from Posts)", "more than 1 value"),
+        ("select 9223372036854775807 + 1", "Arithmetic overflow"),
+        ("select cast('1.5' as int)", "converting '1.5' to a number"),
+        ("select cast('x' as decimal(5, 2))", "converting 'x' to a number"),
+        ("select cast('soon' as datetime)", "converting 'soon' to a date"),
+    ],
+)
+def test_error_is_in_the_terms_of_tsql(beer, sql, message):
+    with pytest.raises(PyscoreError, match=message) as failure:
+        beer.query(sql, dialect="tsql")
+    assert not re.search(r"TRY\(|SET |Error:", str(failure.value))
 
 
 def test_weeks_start_on_sunday_and_the_first_holds_new_years_day(run):
@@ -199,6 +298,7 @@ def test_parameters_in_comments_are_not_asked_for():
         ("declare @s varchar(9) select @s = @s + Title from Posts", {}, "variables which it sets"),
         ("delete from Posts", {}, "cannot change posts"),
         ("select * into Saved from Posts", {}, "cannot change saved"),
+        ("use [StackExchange.Beer.Meta] select 1", {}, "does not name beer"),
         ("select @x", {}, "@x is not declared"),
         ("select left('a')", {}, "LEFT is given the wrong number"),
         ("select 'a", {}, "never closed"),

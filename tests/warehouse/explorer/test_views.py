@@ -1,4 +1,5 @@
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -49,6 +50,20 @@ def test_reading_what_no_snapshot_supplied_is_said(real, capsys):
         "No snapshot of travel has Posts.Body, so it is NULL.",
         "No snapshot of travel has the table PostHistory, so it is empty.",
     ]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select count(*) from Posts p where PostTypeId=1 "
+        "and not exists (select 1 from PostHistory h where h.PostId=p.Id)",
+        "select count(*) from PostHistory union select count(*) from PostHistory",
+    ],
+)
+def test_table_that_ends_before_posts_is_said_once(beer, capsys, sql):
+    Workspace(beer.path).query(f"{sql} union select count(Id) from Votes", dialect="tsql")
+    [notice] = capsys.readouterr().err.splitlines()
+    assert re.search("PostHistory .* 2020-05-31.* Posts .* 2020-12-06", notice)
 
 
 def test_one_of_several_sites_must_be_named(real):
