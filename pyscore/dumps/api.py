@@ -1,8 +1,11 @@
 """Asks the Stack Exchange API for questions, within its limits."""
 
+import gzip
+import io
 import json
 import os
 import time
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -21,6 +24,7 @@ KEY_VARIABLE = "PYSCORE_API_KEY"
 PAGE_SIZE = 100
 _PAGES_WITHOUT_KEY = 25
 _SECONDS_BETWEEN_CALLS = 0.1  # the API cuts off a client that makes 30 calls in a second
+_BACKOFF_MARGIN = 2  # clients have been throttled a second after a backoff ran out
 _LONGEST_WAIT = 300
 _TIMEOUT = 30
 _MAX_REPLY_BYTES = 50_000_000  # a full page is about 1 MB
@@ -38,6 +42,8 @@ class Client:
         self._site = site
         self._url = (url or os.environ.get(URL_VARIABLE) or DEFAULT_URL).rstrip("/")
         self._key = os.environ.get(KEY_VARIABLE, "").strip() or None
+        if self._key and not (self._key.isascii() and self._key.isprintable()):
+            raise PyscoreError(f"${KEY_VARIABLE} has a character that no key has. Copy it again.")
         self._wait_file = wait_file
         self._say = say
         self._quota: int | None = None
@@ -79,7 +85,7 @@ class Client:
         self._wait()
         status, reply = self._get(method, parameters)
         if isinstance(backoff := reply.get("backoff"), int | float):
-            self._wait_file.write_text(str(time.time() + backoff))
+            self._wait_file.write_text(str(time.time() + backoff + _BACKOFF_MARGIN))
         if "error_id" in reply:
             remedies = {
                 "bad_parameter": f"Check the site's name (or give --host) and ${KEY_VARIABLE}.",
@@ -101,7 +107,7 @@ class Client:
     def _wait(self) -> None:
         text = self._wait_file.read_text() if self._wait_file.exists() else ""
         seconds = float(text or 0) - time.time()
-        if seconds > _LONGEST_WAIT:
+        if seconds > _LONGEST_WAIT + _BACKOFF_MARGIN:
             raise self._failure(f"asked for a pause, of which {seconds:,.0f} s remain", "Wait.")
         if seconds > 0:
             self._say(f"Waiting {seconds:.0f} s, as the API asked.")
@@ -115,23 +121,39 @@ class Client:
             # A redirect could hand the key to another host.
             with requests.get(
                 f"{self._url}/{method}",
-                params=query | parameters | {"key": self._key},
+                params=query | parameters,
+                auth=self._authorized if self._key else None,
                 timeout=_TIMEOUT,
                 stream=True,
                 allow_redirects=False,
             ) as response:
                 for chunk in response.iter_content(2**16):
                     content += chunk
-                    if len(content) > _MAX_REPLY_BYTES:
-                        raise self._failure(f"sent more than {_MAX_REPLY_BYTES:,} bytes at once")
+                    self._limit_size(len(content))
         except requests.RequestException as error:
-            # The error's own text holds the full address, and with it the key.
             raise self._failure(f"gave no complete answer ({type(error).__name__})") from None
         try:
-            reply = json.loads(content)
-        except (ValueError, RecursionError):
+            reply = json.loads(self._unpacked(bytes(content)))
+        except (ValueError, RecursionError, EOFError, gzip.BadGzipFile, zlib.error):
             reply = None
         return response.status_code, reply if isinstance(reply, dict) else {}
+
+    def _authorized(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        # As `auth`, since requests lets a login in ~/.netrc replace a plain header.
+        request.headers["Authorization"] = f"Bearer {self._key}"
+        return request
+
+    def _unpacked(self, content: bytes) -> bytes:
+        """A reply is gzip even where a proxy has dropped the Content-Encoding that says so."""
+        if content.startswith(b"\x1f\x8b"):
+            with gzip.open(io.BytesIO(content)) as packed:
+                content = packed.read(_MAX_REPLY_BYTES + 1)
+            self._limit_size(len(content))
+        return content
+
+    def _limit_size(self, size: int) -> None:
+        if size > _MAX_REPLY_BYTES:
+            raise self._failure(f"sent more than {_MAX_REPLY_BYTES:,} bytes at once")
 
     def _failure(
         self, cause: str, remedy: str = "Check the connection and the address, then try again."

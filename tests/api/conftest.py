@@ -16,7 +16,9 @@ class Handler(BaseHTTPRequestHandler):
         api, address = self.server.api, urlsplit(self.path)
         query = dict(parse_qsl(address.query))
         ids = [int(n) for n in unquote(address.path).partition("/questions/")[2].split(";") if n]
-        api.calls.append(SimpleNamespace(at=time.time(), ids=ids, query=query))
+        api.calls.append(
+            SimpleNamespace(at=time.time(), ids=ids, query=query, headers=self.headers)
+        )
 
         found = [item for item in api.questions if not ids or item["question_id"] in ids]
         found.sort(key=lambda item: -item["creation_date"])
@@ -26,10 +28,11 @@ class Handler(BaseHTTPRequestHandler):
         mishap = api.mishaps.get(len(api.calls), {})
         status = mishap.get("status", 200)
         content = mishap.get("content") or json.dumps(reply | mishap.get("fields", {})).encode()
-        content = gzip.compress(content)
+        content = mishap.get("pack", gzip.compress)(content)
 
         self.send_response(status)
-        self.send_header("Content-Encoding", "gzip")
+        if not mishap.get("is_unmarked"):
+            self.send_header("Content-Encoding", "gzip")
         self.send_header("Content-Length", str(len(content)))
         self.send_header("Location", f"{api.url}/questions")
         self.end_headers()

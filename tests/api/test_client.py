@@ -1,3 +1,4 @@
+import gzip
 import json
 import traceback
 
@@ -27,6 +28,8 @@ FAILURES = {
     "no has_more": {"content": b'{"items": []}'},
     "items without ids": {"fields": {"items": [{"title": "x"}]}},
     "too large": {"content": b" " * 51_000_000},
+    "unmarked gzip cut short": {"is_unmarked": True, "pack": lambda raw: gzip.compress(raw)[:-9]},
+    "unmarked gzip too large": {"is_unmarked": True, "fields": {"pad": " " * 51_000_000}},
 }
 
 
@@ -46,7 +49,30 @@ def test_newest_pages_until_there_is_no_more(api, client):
     assert [call.query["page"] for call in api.calls] == ["1", "2", "3"]
     expected = {"site": "beer", "tagged": "stout", "sort": "creation", "filter": "withbody"}
     assert expected.items() < api.calls[0].query.items()
-    assert "key" not in api.calls[0].query
+    assert "Authorization" not in api.calls[0].headers
+
+
+def test_key_goes_in_a_header_and_not_in_the_address(api, client, monkeypatch, tmp_path):
+    (tmp_path / "netrc").write_text("default login someone password other")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    monkeypatch.setenv("PYSCORE_API_KEY", KEY)
+    list(client().newest(1))
+    assert api.calls[0].headers["Authorization"] == f"Bearer {KEY}"
+    assert KEY not in api.calls[0].query.values()
+
+
+@pytest.mark.parametrize("key", ["s3cret\nmore", "s3cret…"])
+def test_key_that_no_header_can_hold_is_refused_unseen(client, monkeypatch, key):
+    monkeypatch.setenv("PYSCORE_API_KEY", key)
+    with pytest.raises(PyscoreError, match="Copy it again") as raised:
+        list(client().newest(1))
+    assert "s3cret" not in str(raised.value)
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bytes])
+def test_reply_with_no_content_encoding_is_read(api, client, pack):
+    api.mishaps = {1: {"is_unmarked": True, "pack": pack}}
+    assert ids_on(list(client().newest(2))) == {249, 250}
 
 
 def test_newest_stops_at_the_limit(api, client):
@@ -60,12 +86,12 @@ def test_paging_ends_at_25_without_a_key_however_much_is_offered(api, client, sa
     assert "PYSCORE_API_KEY" in said[0]
 
 
-def test_backoff_is_obeyed_by_the_next_call_and_the_next_command(api, client):
+def test_backoff_is_obeyed_with_a_margin_by_the_next_call_and_the_next_command(api, client):
     api.mishaps = {1: {"fields": {"backoff": 1}}, 2: {"fields": {"backoff": 1}}}
     list(client().newest(200))
     list(client().newest(1))
     first, second, third = (call.at for call in api.calls)
-    assert min(second - first, third - second) >= 1
+    assert min(second - first, third - second) > 2.5
 
 
 def test_a_very_long_backoff_ends_the_fetch_without_another_call(api, client):
@@ -103,5 +129,5 @@ def test_a_failed_call_gives_no_page_and_never_shows_the_key(api, client, monkey
     api.mishaps = {1: FAILURES[failure]}
     with pytest.raises(PyscoreError) as raised:
         next(client().recheck([1, 2]))
-    assert [call.query["key"] for call in api.calls] == [KEY]
+    assert [call.headers["Authorization"] for call in api.calls] == [f"Bearer {KEY}"]
     assert "s3cret" not in "".join(traceback.format_exception(raised.value))
