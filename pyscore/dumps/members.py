@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from pyscore.dumps import names
-from pyscore.dumps.streams import CHUNK_BYTES
+from pyscore.dumps.streams import CHUNK_BYTES, Encrypted
 from pyscore.errors import PyscoreError
 
 MAX_NESTING = 3
@@ -100,7 +100,9 @@ class Members(ExitStack):
             if names.packing_of(archive.name) == "zip":
                 zipped = self.enter_context(zipfile.ZipFile(file))
                 listed = [entry for entry in zipped.infolist() if not entry.is_dir()]
-                entries = [(e.filename, e.file_size, partial(zipped.open, e)) for e in listed]
+                entries = [
+                    (e.filename, e.file_size, partial(_open_zipped, zipped, e)) for e in listed
+                ]
             else:
                 from pyscore.dumps.sevenzip import SevenZip
 
@@ -125,6 +127,12 @@ def _open_file(path: Path) -> IO[bytes]:
     return path.open("rb")
 
 
+def _open_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+    if entry.flag_bits & 1:  # set for every cipher
+        raise Encrypted
+    return archive.open(entry)
+
+
 def _open_volumes(first: Path) -> IO[bytes]:
     from multivolumefile import MultiVolume
 
@@ -142,6 +150,11 @@ def _reading(label: str) -> Iterator[None]:
     damage = (EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
     try:
         yield
+    except Encrypted:
+        raise PyscoreError(
+            f"{label} is encrypted. Unpack the archive with its password into a folder of its "
+            "own, then add that folder."
+        ) from None
     except (*damage, OSError) as error:
         if isinstance(error, OSError) and error.errno:
             raise PyscoreError(f"{label} cannot be read: {error.strerror}.") from None

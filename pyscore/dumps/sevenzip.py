@@ -16,7 +16,7 @@ from typing import IO, Any
 import indexed_bzip2
 import py7zr
 
-from pyscore.dumps.streams import CHUNK_BYTES, ChunkReader, Chunks
+from pyscore.dumps.streams import CHUNK_BYTES, ChunkReader, Chunks, Encrypted
 
 _BZIP2 = b"\x04\x02\x02"
 
@@ -25,10 +25,12 @@ class SevenZip(AbstractContextManager["SevenZip"]):
     def __init__(self, file: IO[bytes], reopen: Callable[[], IO[bytes]]) -> None:
         try:
             self._archive = py7zr.SevenZipFile(file)
+        except py7zr.PasswordRequired:  # The index is encrypted too.
+            raise Encrypted from None
         except Exception as error:  # py7zr raises whatever its parser runs into.
             raise ValueError(f"its index is unreadable: {error}") from None
         if self._archive.needs_password():
-            raise ValueError("it has a password, which no dump has")
+            raise Encrypted
         self._reopen = reopen
         self._folder: Any = None
         self._flow: Generator[bytes, None, None] | None = None

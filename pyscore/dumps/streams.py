@@ -13,6 +13,10 @@ MAX_ROW_BYTES = 8_000_000
 ROW_TOO_LONG = f"is over the limit of {MAX_ROW_BYTES:,} bytes, which no real row is. Delete it"
 
 
+class Encrypted(Exception):
+    """An archive cannot be read without a password."""
+
+
 class ChunkReader(io.RawIOBase):
     """Reads forward only."""
 

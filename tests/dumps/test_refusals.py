@@ -12,6 +12,7 @@ from pyscore.errors import PyscoreError
 
 ROW = '<row Id="50" PostTypeId="1" CreationDate="2020-01-03T00:00:00.000" {}/>'
 HEADER = "Id,CreationDate,Title\n"
+ENCRYPTED = "^(?!.*corrupt).* is encrypted. Unpack .* password"
 BOMB = (
     '<?xml version="1.0"?>\n<!DOCTYPE posts [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>\n'
     '<posts>\n<row Id="1" Title="&b;" />\n</posts>'
@@ -34,6 +35,14 @@ def zipped(content):
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_BZIP2) as archive:
         archive.writestr("Posts.xml", content)
     return packed.getvalue()
+
+
+def marked_encrypted(packed):
+    """Python writes no encrypted zip, so this sets the flag in both of an entry's headers."""
+    marked = bytearray(packed)
+    marked[6] |= 1
+    marked[packed.rindex(b"PK\x01\x02") + 8] |= 1
+    return bytes(marked)
 
 
 def with_row(row):
@@ -88,7 +97,17 @@ CASES = {
         lambda xml: seven(whole(xml), py7zr.FILTER_COPY).replace(b"Question 7", b"Question 8"),
         "checksum",
     ),
-    "7z with a password": ("site.7z", lambda xml: seven(whole(xml), password="x"), "password"),
+    "7z with a password": ("site.7z", lambda xml: seven(whole(xml), password="x"), ENCRYPTED),
+    "7z with an encrypted index": (
+        "site.7z",
+        lambda xml: seven(whole(xml), password="x", header_encryption=True),
+        ENCRYPTED,
+    ),
+    "zip with a password": (
+        "site.zip",
+        lambda xml: marked_encrypted(zipped(whole(xml))),
+        ENCRYPTED,
+    ),
     "volume missing": ("site.7z.002", lambda xml: "", r"site\.7z\.001 is missing"),
     "zip bomb": ("site.zip", lambda xml: zipped(b" " * 101_000_000), "1,000 times"),
     "bzip2 bomb": (
