@@ -12,6 +12,10 @@ from duckdb.sqltypes import VARCHAR
 from pyscore.warehouse.connection import Connection
 
 _ENTITY = re.compile(r"&#?\w{1,32};")
+_RULE_UNDER_HEADER = re.compile(r"[\s>|:-]+")
+# Rendering pads each short row of a table to the header's width, at about 600 bytes a cell. A cell
+# that is written out takes a character, so only padding gives more cells than characters.
+_SPARE_CELLS = 10_000
 
 
 def render_markdown(markdown: str) -> str:
@@ -19,9 +23,22 @@ def render_markdown(markdown: str) -> str:
 
     # Posts may hold HTML of their own. The result is only ever measured, never shown.
     options = cmark.Options.CMARK_OPT_UNSAFE
-    if "|" in markdown:  # The extension doubles the time, and a table needs this character.
+    # The extension doubles the time, and a table needs a bar.
+    if "|" in markdown and _most_cells(markdown) <= len(markdown) + _SPARE_CELLS:
         return str(cmark.markdown_to_html_with_extensions(markdown, options, ["table"]))
     return str(cmark.markdown_to_html(markdown, options))
+
+
+def _most_cells(markdown: str) -> int:
+    """An upper bound on the cells of all tables. Each ends at a blank line, if not before."""
+    cells = columns = 0
+    for line in re.split(r"\r\n?|\n", markdown):
+        if not line.strip(" \t"):
+            columns = 0
+        elif _RULE_UNDER_HEADER.fullmatch(line):
+            columns = max(columns, len(re.findall("-+", line)))
+        cells += columns
+    return cells
 
 
 def decode_entities(markup: str) -> str:
