@@ -1,6 +1,7 @@
 """The command line. Every command is a thin call into `pyscore.Workspace`."""
 
 import sys
+from contextlib import suppress
 
 import click
 
@@ -17,7 +18,8 @@ from pyscore.cli import (
     training,
 )
 from pyscore.errors import PyscoreError
-from pyscore.reporting.terminal import inert
+from pyscore.reporting.terminal import inert, unicode_stdout
+from pyscore.warehouse.disk import explaining_full_disk
 
 _MODULES = (
     running,
@@ -42,12 +44,17 @@ def cli() -> None:
     """Turn Stack Exchange dumps into a DuckDB warehouse, and predict which questions will be
     deleted or judged low quality. Start with `pyscore demo` or `pyscore run PATH`.
     """
+    click.get_current_context().with_resource(unicode_stdout())
 
 
 def main() -> None:
     try:
-        cli(prog_name="pyscore")
+        with explaining_full_disk():
+            cli(prog_name="pyscore")
     except (PyscoreError, OSError) as error:
+        # Python would try again at exit to write what did not fit, and print that failure too.
+        with suppress(OSError):
+            sys.stdout.close()
         sys.exit(inert(f"Error: {error}"))
     except RuntimeError as error:
         if "Query interrupted" not in str(error):  # Ctrl-C, as DuckDB passes it on

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from pyscore.errors import PyscoreError
-from pyscore.reporting.terminal import inert
+from pyscore.reporting.terminal import inert, unicode_stdout
+from pyscore.warehouse.disk import explaining_full_disk
 from pyscore.workspace.models import Models
 
 if TYPE_CHECKING:
@@ -80,7 +81,8 @@ class Querying(Models):
         with self._results(sql, dialect, site, params) as (connection, results):
             chosen = results if format == "table" else [self._last(results)]
             if output is None:
-                _write(connection, chosen, sys.stdout, format)
+                with unicode_stdout():
+                    _write(connection, chosen, sys.stdout, format)
                 return
             with self._output(output) as path:
                 if format == "parquet":
@@ -118,7 +120,8 @@ class Querying(Models):
             return
         draft = path.with_name(f".{uuid4().hex}.part")
         try:
-            yield draft
+            with explaining_full_disk():
+                yield draft
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
@@ -141,7 +144,7 @@ class Querying(Models):
             raise PyscoreError(f"There is no dialect {dialect!r}. Choose duckdb or tsql.")
         text = ad_hoc.text_of(sql)
         origin = "The query" if text == sql else str(sql)
-        with self.connect() as connection:
+        with explaining_full_disk(), self.connect() as connection:
             try:
                 if dialect == "tsql":
                     from pyscore.warehouse.explorer.script import Script
