@@ -1,4 +1,12 @@
-PYTHON ?= python3
+# The first of these that works is used. `make PYTHON=/path/to/python` names another.
+PYTHON ?= python3 python3.13 python3.12 python3.11 python
+WORKS := -c 'import ensurepip, sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null
+# venv keeps the interpreter of an environment that exists, even one that does not work.
+CLEAR = $(shell $(BIN)/python $(WORKS) || echo --clear)
+CHOSEN = $(shell for each in $(PYTHON); do $$each $(WORKS) && echo $$each && break; done)
+NO_PYTHON = pyscore needs Python 3.11, 3.12 or 3.13 with its venv module, and found none among: \
+	$(PYTHON). Install one (on Debian or Ubuntu, with its -venv package), or name it with \
+	`make PYTHON=/path/to/python`
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
@@ -25,7 +33,7 @@ benchmark: .venv/.core
 	$(BIN)/python -m benchmarks.speed
 
 .venv/.core: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+	$(or $(CHOSEN),$(error $(NO_PYTHON))) -m venv $(CLEAR) .venv
 	$(INSTALL) --constraint constraints.txt --editable .
 	touch $@
 
