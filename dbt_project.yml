@@ -1,5 +1,5 @@
 name: pyscore
-version: "0.1.0"
+version: "0.2.0"
 profile: pyscore
 
 model-paths: [dbt_project/models]
@@ -9,6 +9,7 @@ test-paths: [dbt_project/tests]
 
 flags:
   send_anonymous_usage_stats: false
+  skip_nodes_if_on_run_start_fails: true
 
 vars:
   # The models whose columns `question_features` offers for training. Add your own here.
@@ -18,17 +19,34 @@ vars:
   # Questions younger than this at the site's latest snapshot have no settled outcome yet.
   settling_days: 7
 
+on-run-start: "{{ pyscore.before_build() }}"
+on-run-end: "{{ pyscore.after_build(results) }}"
+
 models:
   pyscore:
-    +materialized: tracked_table
-    +post-hook: "{{ record_untracked() }}"
+    +materialized: table
+    +pre-hook: "{{ before_model() }}"
+    +post-hook: "{{ after_model() }}"
     ingest:
       +schema: raw
+      +tags: loading
+      tables:
+        # These may hold the only copy of a row, so nothing empties them or drops a column.
+        +materialized: incremental
+        +full_refresh: false
+        +on_schema_change: append_new_columns
+        +pre-hook: "{{ open_no_file(model.name[4:]) }}"
     staging:
       +schema: staging
-      +materialized: tracked_view
+      +materialized: view
+      +tags: loading
     intermediate:
       +schema: intermediate
+    marts:
+      +persist_docs: {relation: true, columns: true}
+      tables:
+        +materialized: view
+        +tags: loading
 
 seeds:
   pyscore:

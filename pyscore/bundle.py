@@ -1,6 +1,7 @@
 """Where the dbt project and the ready analyses are."""
 
 import shutil
+from collections.abc import Collection
 from pathlib import Path
 
 from pyscore.errors import PyscoreError
@@ -20,7 +21,12 @@ def copy_project(folder: Path) -> None:
             f"{folder} already has {', '.join(taken)}. Nothing was copied. Name a new folder."
         )
     for part in _PARTS:
-        for file in filter(Path.is_file, [BUNDLE / part, *(BUNDLE / part).rglob("*")]):
+        copy_part(part, folder)
+
+
+def copy_part(part: str, folder: Path, skipped: Collection[str] = ()) -> None:
+    for file in filter(Path.is_file, [BUNDLE / part, *(BUNDLE / part).rglob("*")]):
+        if file.relative_to(BUNDLE).as_posix() not in skipped:
             copy = folder / file.relative_to(BUNDLE)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)  # Not its mode: an installed package may be read-only.

@@ -11,10 +11,12 @@ from filelock import FileLock
 from hypothesis import settings
 
 from pyscore import Workspace
+from tests.inprocess import Dbt
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("PYSCORE_TEST_DATA", ROOT.parent / "shared" / "data"))
 
+os.environ.setdefault("PYSCORE_WAIT", "2")
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -45,6 +47,18 @@ def shared_workspace(tmp_path_factory):
         return workspace
 
     return get
+
+
+@pytest.fixture(scope="session")
+def parsed_dbt(tmp_path_factory):
+    return Dbt(tmp_path_factory.mktemp("dbt"))
+
+
+@pytest.fixture(scope="module")
+def quick_dbt(parsed_dbt):
+    """For the rest of the module, dbt runs in the test process."""
+    with parsed_dbt.in_process():
+        yield
 
 
 @pytest.fixture(scope="session")

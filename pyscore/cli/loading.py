@@ -10,7 +10,7 @@ from pyscore.workspace import Workspace
 
 
 def snapshot_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The `site`, `date` and `whole` of the files that a command adds."""
+    """The `site`, `date`, `whole` and `replace` of the files that a command adds."""
     site = click.option("--site", metavar="SITE", help="The site.  [default: from the names]")
     date = click.option(
         "--date",
@@ -22,7 +22,10 @@ def snapshot_options(command: Callable[..., Any]) -> Callable[..., Any]:
         default=None,
         help="Whether a question that is absent was deleted.  [default: whole for Posts.*]",
     )
-    return site(date(whole(command)))
+    replace = click.option(
+        "--replace", is_flag=True, help="Take the place of a loaded snapshot of the same date."
+    )
+    return site(date(whole(replace(command))))
 
 
 @click.command()

@@ -31,6 +31,7 @@ class Member:
     label: str
     open: Callable[[], IO[bytes]]
     size: int  # Of a gzip file and its like, only the packed size is known.
+    files: list[Path]  # The user's file that holds it, or the volumes of one.
     path: Path | None = None  # Set where the bytes lie in a file as they are.
 
     def head(self) -> bytes:
@@ -59,7 +60,9 @@ class Members(ExitStack):
                 continue
             opener = partial(_open_volumes if names.volume_of(file.name) else _open_file, file)
             path = None if names.volume_of(file.name) else file
-            loose = Member(file.name, f"{label}/{file.name}", opener, file.stat().st_size, path)
+            held_by = [file] if path else [other for other in files if other.stem == file.stem]
+            size = file.stat().st_size
+            loose = Member(file.name, f"{label}/{file.name}", opener, size, held_by, path)
             found += self._unpacked(loose, depth=0)
         # An archive may lie beside the files that were unpacked from it.
         loose_names = {member.name.lower() for member in found if member.path}
@@ -80,7 +83,7 @@ class Members(ExitStack):
         if packing in _UNPACKERS:
             name = member.name.rpartition(".")[0]
             opener = partial(self._open_compressed, member, packing)
-            yield Member(name, member.label, opener, member.size)
+            yield Member(name, member.label, opener, member.size, member.files)
         elif not packing:
             yield member
         elif depth >= MAX_NESTING:
@@ -112,7 +115,7 @@ class Members(ExitStack):
         for inner, size, open_entry in entries:
             name = PurePosixPath(inner.replace("\\", "/")).name
             if names.is_data(name):
-                yield Member(name, f"{archive.label}/{inner}", open_entry, size)
+                yield Member(name, f"{archive.label}/{inner}", open_entry, size, archive.files)
 
 
 def _refuse_bomb(label: str, packed_size: int, size: int) -> None:

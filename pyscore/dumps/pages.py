@@ -26,6 +26,7 @@ class Pages:
         self.fields = dict.fromkeys(_IMPLIED)
         self.host: str | None = None
         self.has_rechecks = False
+        self.files = [file for member in members for file in member.files]
         times = []
         for member in members:
             page = _read(member)

@@ -4,6 +4,7 @@ import glob
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 
 from pyscore.dumps import delimited, names, xml
 from pyscore.dumps.members import Member, Members
@@ -30,6 +31,7 @@ class Part:
     host: str | None = None
     path: str | None = None  # DuckDB reads either this file or the chunks.
     chunks: Chunks | None = None
+    files: list[Path] = field(default_factory=list)  # The user's files that it comes from.
 
 
 # Opens a part. `careful=True` asks for the slow reading that takes unusual layouts.
@@ -66,7 +68,7 @@ def _refuse_rivals(files: list[Member]) -> None:
 def _open_file(member: Member, members: Members, *, careful: bool) -> Part:
     name = names.squeeze(names.stem(member.name))
     part = Part(member.label, names.format_of(member.name), name, names.table_of(member.name))
-    part.is_careful = careful
+    part.is_careful, part.files = careful, member.files
     part.is_dump = part.format == "xml" or names.is_dump_name(member.name)
     if part.format == "xml":
         rows = xml.rows(member, careful=careful)
@@ -100,10 +102,15 @@ def _open_file(member: Member, members: Members, *, careful: bool) -> Part:
 
 def _open_pages(pages: Pages, label: str, *, careful: bool) -> Part:
     header = [name for name in pages.fields if name.isascii() and name.isidentifier()]
-    chunks = pages.questions()
-    return Part(label, "api", header=header, is_careful=True, host=pages.host, chunks=chunks)
+    return _of_pages(pages, label, header, pages.questions())
 
 
 def _open_rechecks(pages: Pages, label: str, *, careful: bool) -> Part:
     header = ["question_id", "checked_at", "is_missing"]
-    return Part(label, "api", header=header, is_careful=True, chunks=pages.rechecks())
+    return _of_pages(pages, label, header, pages.rechecks())
+
+
+def _of_pages(pages: Pages, label: str, header: list[str], chunks: Chunks) -> Part:
+    part = Part(label, "api", header=header, is_careful=True, host=pages.host, chunks=chunks)
+    part.files = pages.files
+    return part

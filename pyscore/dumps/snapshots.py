@@ -1,6 +1,5 @@
 """Finding snapshots among files and folders."""
 
-import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -42,22 +41,6 @@ class Snapshot:
     @property
     def is_synthetic(self) -> bool:
         return bool(self.settings.get("is_synthetic"))
-
-    @property
-    def missing_files(self) -> list[Path]:
-        return [file for file in self.files if not file.exists()]
-
-    @property
-    def overwritten_files(self) -> list[Path]:
-        """The user's files that have changed since they were linked."""
-        links = filter(Path.is_symlink, self.files)
-        return [link.resolve() for link in links if link.stat().st_ctime > link.lstat().st_mtime]
-
-    def fingerprint(self) -> str:
-        """Changes with the files and the settings, but not when the folder moves."""
-        states = [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in self.files]
-        described = json.dumps([sorted(states), self.settings], sort_keys=True)
-        return hashlib.sha256(described.encode()).hexdigest()[:32]
 
 
 def find(paths: Iterable[Path], site: str | None = None, day: date | None = None) -> list[Snapshot]:
@@ -177,8 +160,8 @@ def _site_named_by(name: str) -> str:
     stem = names.stem(name)
     if _is_whole_dump(name):
         stem = names.without_period(stem)
-    is_whole_archive = names.is_archive(name) and not names.table_of(name)
-    return names.site_in(stem) if names.host_in(stem) or is_whole_archive else ""
+    is_thorough = names.is_archive(name) and not names.table_of(name)
+    return names.site_in(stem) if names.host_in(stem) or is_thorough else ""
 
 
 def _site_of(file: Path, neighbours: list[Path]) -> str:

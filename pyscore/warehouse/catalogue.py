@@ -19,6 +19,24 @@ union all
 select table_name, column_name, comment from duckdb_columns() semi join tables using (table_oid)
 """
 
+_FEATURE_COMMENTS = """
+with commented as (
+    select table_name, column_name, comment from duckdb_columns()
+    where database_name = current_database()
+)
+
+select column_name, min(own.comment)
+from commented as of_view
+inner join commented as own using (column_name)
+where of_view.table_name = 'question_features' and of_view.comment is null
+    and own.comment is not null
+    and own.table_name in (
+        select unnest((meta -> 'feature_models')::varchar[]) from build.models
+        where name = 'question_features'
+    )
+group by column_name
+"""
+
 
 def describe(connection: Connection) -> None:
     """Comment the tables that exist, and their columns. Writes only the comments that differ."""
@@ -29,6 +47,16 @@ def describe(connection: Connection) -> None:
             name = f"main.{identifier(table)}"
             subject = f"column {name}.{identifier(column)}" if column else f"table {name}"
             statements.append(f"comment on {subject} is {literal(text)}")
+    if statements:
+        connection.execute(";\n".join(statements))
+
+
+def describe_features(connection: Connection) -> None:
+    """Give each feature in `question_features` the comment that it has in its own model."""
+    statements = [
+        f"comment on column main.question_features.{identifier(column)} is {literal(text)}"
+        for column, text in connection.execute(_FEATURE_COMMENTS).fetchall()
+    ]
     if statements:
         connection.execute(";\n".join(statements))
 

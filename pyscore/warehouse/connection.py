@@ -1,9 +1,10 @@
 """Opening the warehouse, with the same settings for dbt and for Python."""
 
 import os
+import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,10 @@ from pyscore.warehouse import version
 
 Connection = duckdb.DuckDBPyConnection
 
-_SECONDS_OF_PATIENCE = 2
+_SECONDS_OF_PATIENCE = 30
+_SECONDS_OF_SILENCE = 0.5
+# As DuckDB says it on Linux and macOS, and on Windows.
+_IS_LOCKED = re.compile("Could not set lock|being used by another process|File is already open in")
 # DuckDB's limit covers its own buffers. The rest is for dbt, unpacking and the models.
 _SHARE = 0.6
 
@@ -25,6 +29,8 @@ def settings() -> dict[str, Any]:
     return {
         # DuckDB 2's own format does not open in 1.4 and 1.5 clients.
         "storage_compatibility_version": "v1.4.0",
+        # A small table takes a whole block, and so does each change to one.
+        "default_block_size": 65_536,
         "autoinstall_known_extensions": False,
         "memory_limit": f"{_bytes(memory) * _SHARE:.0f}B" if memory else f"{_SHARE:.0%}",
         **({"threads": threads} if threads else {}),
@@ -36,17 +42,43 @@ def _bytes(size: str) -> int:
         return int(parser.execute("select parse_formatted_bytes(?)", [size]).fetchall()[0][0])
 
 
-def connect(path: Path, *, read_only: bool = True) -> Connection:
+def memory_limit(connection: Connection) -> int:
+    query = "select parse_formatted_bytes(current_setting('memory_limit'))"
+    return int(connection.execute(query).fetchall()[0][0])
+
+
+def connect(
+    path: Path, *, read_only: bool = True, say: Callable[[str], None] = lambda _: None
+) -> Connection:
+    """A writer waits for other programs to let go, and says whom it waits for."""
     with opening(path, must_exist=read_only):
         # A checkpoint would otherwise rewrite every table, to merge the build's small row groups.
         config = settings() | {"max_vacuum_tasks": 0}
-        # A writer waits a little for a short query, or a process that was just killed, to let go.
-        deadline = time.monotonic() + (0 if read_only else _SECONDS_OF_PATIENCE)
-        while time.monotonic() < deadline:
-            with suppress(duckdb.IOException):
-                return duckdb.connect(path, config=config)
-            time.sleep(0.1)
-        return duckdb.connect(path, read_only=read_only, config=config)
+        patience = 0 if read_only else _patience()
+        started, has_said = time.monotonic(), False
+        while True:
+            try:
+                return duckdb.connect(path, read_only=read_only, config=config)
+            except duckdb.IOException as error:
+                waited = time.monotonic() - started
+                if not _IS_LOCKED.search(str(error)) or waited >= patience:
+                    raise
+                if waited > _SECONDS_OF_SILENCE and not has_said:
+                    say(f"Waiting up to {patience:g} s for {_holder(error)} to let go of {path}.")
+                    has_said = True
+                time.sleep(0.1)
+
+
+def _patience() -> float:
+    try:
+        return float(os.environ.get("PYSCORE_WAIT") or _SECONDS_OF_PATIENCE)
+    except ValueError:
+        raise PyscoreError("PYSCORE_WAIT takes a number of seconds, such as 60.") from None
+
+
+def _holder(error: Exception) -> str:
+    named = re.search(r"(?:held|open) in\s+(.*?\(PID \d+\))", str(error), re.DOTALL)
+    return named[1] if named else "another connection"
 
 
 @contextmanager
@@ -61,14 +93,15 @@ def opening(path: Path, *, must_exist: bool = True) -> Iterator[None]:
     try:
         yield
     except (duckdb.IOException, duckdb.ConnectionException, duckdb.ResourceInUseException) as error:
-        if not isinstance(error, duckdb.IOException) or "Could not set lock" in str(error):
+        if not isinstance(error, duckdb.IOException) or _IS_LOCKED.search(str(error)):
             raise PyscoreError(
-                f"{path} is held open by another connection, such as a notebook, a DuckDB client "
-                f"or a running build. Nothing was changed. Close it, then try again.\n{error}"
+                f"{path} is held open by {_holder(error)}, such as a notebook, a DuckDB client or "
+                "a running build. Nothing was changed. Close it, then try again."
             ) from None
         raise PyscoreError(
             f"{path} cannot be opened: {error}\n"
-            "If it is damaged, move it away; `pyscore run` then makes a new one from dumps/."
+            "If it is damaged, put a backup in its place. Or keep it under another name, and "
+            "`pyscore run` makes a new one from the files that dumps/ still has."
         ) from None
     except (duckdb.InvalidInputException, duckdb.ParserException, duckdb.SyntaxException) as error:
         raise PyscoreError(

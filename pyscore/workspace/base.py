@@ -1,19 +1,14 @@
 """What every part of a workspace shares: its folders, its lock and its messages."""
 
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pyscore.errors import PyscoreError
 from pyscore.warehouse import version
+from pyscore.warehouse.folder import Folder
 
 if TYPE_CHECKING:
-    from filelock import BaseFileLock
-
     from pyscore.warehouse.connection import Connection
 
 
@@ -26,49 +21,40 @@ class WorkspaceBase:
         chosen = path or os.environ.get("PYSCORE_WORKSPACE") or "workspace"
         self.path = Path(chosen).expanduser().resolve()
         self.quiet = quiet
-        self.dumps_path = self.path / "dumps"
-        self.models_path = self.path / "models"
-        self.warehouse_path = self.path / "warehouse.duckdb"
+        self._own_folder = Folder(self.path, quiet=quiet)
+        self._is_upgrading = False
+        self.dumps_path = self._own_folder.dumps
+        self.models_path = self._own_folder.models
+        self.warehouse_path = self._own_folder.warehouse
 
     def __repr__(self) -> str:
         return f"Workspace({str(self.path)!r})"
 
     def connect(self, *, read_only: bool = True) -> "Connection":
         """A DuckDB connection to the warehouse. Close it before anything writes there."""
-        from pyscore.warehouse.connection import connect
+        return self._folder.connect(read_only=read_only)
 
-        return connect(self.warehouse_path, read_only=read_only)
+    @property
+    def _folder(self) -> Folder:
+        if not self._is_upgrading and version.may_need_upgrade(self.path):
+            from pyscore.loading.upgrade import upgrade_tables
+
+            with self._own_folder.changing():
+                if version.may_need_upgrade(self.path):
+                    self._is_upgrading = True
+                    try:
+                        upgrade_tables(self._own_folder)
+                        self._renew_models()
+                    finally:
+                        self._is_upgrading = False
+                    version.record_upgraded(self.path)
+        return self._own_folder
+
+    def _renew_models(self) -> None:
+        """Train again the saved models that no longer load."""
 
     def _say(self, message: str) -> None:
-        if not self.quiet:
-            from pyscore.reporting.terminal import inert
+        self._own_folder.say(message)
 
-            print(inert(message), file=sys.stderr, flush=True)
-
-    @cached_property
-    def _lock(self) -> "BaseFileLock":
-        from filelock import FileLock
-
-        return FileLock(self.path / ".lock")
-
-    @contextmanager
-    def _changing(self) -> Iterator[None]:
-        """Hold the workspace for a change, after any other command's. Calls may nest."""
-        from filelock import Timeout
-
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire(blocking=False)
-        except Timeout:
-            self._say("Waiting for another pyscore command on this workspace to finish.")
-            self._lock.acquire()
-        except OSError as error:
-            raise PyscoreError(
-                f"{self.path} cannot be used as a workspace: {error.strerror}. "
-                "Name a folder that you can write to with -w."
-            ) from None
-        try:
-            version.record(self.path)
-            yield
-        finally:
-            self._lock.release()
+    def _changing(self) -> AbstractContextManager[None]:
+        return self._folder.changing()

@@ -98,6 +98,9 @@ class Fetching(Training, Loading):
     def _load_pages(self, site: str, pages: "list[Page]", question_ids: set[int]) -> "pd.DataFrame":
         from tempfile import TemporaryDirectory
 
+        from pyscore.loading.build import build
+        from pyscore.loading.changes import find
+        from pyscore.warehouse.archive.plan import Request
         from pyscore.warehouse.reading import fetched
 
         before = {}
@@ -111,10 +114,10 @@ class Fetching(Training, Loading):
             files = [Path(folder, f"{stem}-{number:03}.json.gz") for number in range(len(pages))]
             for file, page in zip(files, pages, strict=True):
                 file.write_bytes(gzip.compress(json.dumps(page).encode()))
-            with self.adding(*files, site=site, date=now.date()):
-                for file in files:  # Each takes the place of its link: there is no other copy.
-                    file.replace(self.dumps_path / site / str(now.date()) / file.name)
-                self.build()
+            build(
+                self._folder,
+                request=Request(find(files, site, now.date(), None), is_only_copy=True),
+            )
 
         with self.connect() as connection:
             has_model = fetched.has_model(connection, site)

@@ -81,12 +81,15 @@ class Models(WorkspaceBase):
         return max(found, key=lambda row: row["trained_at"])
 
     def _say_if_unbuilt(self, connection: "Connection") -> None:
-        from pyscore.warehouse.reading import state
+        from pyscore.warehouse.building.models import Built
 
-        if not state.has_current_features(connection):
+        self._say_behind(Built(connection).sites_behind())
+
+    def _say_behind(self, sites: list[str]) -> None:
+        if sites:
             self._say(
-                "The snapshots have changed since the last build, and this uses the tables as "
-                "they were. Run `pyscore build` to bring them up to date."
+                f"The labels and features of {', '.join(sites)} are behind the snapshots, and "
+                "this uses them as they are. Run `pyscore build` to bring them up to date."
             )
 
     def _sites(self, connection: "Connection", site: str | None) -> list[str]:

@@ -145,6 +145,7 @@ class Querying(Models):
         text = ad_hoc.text_of(sql)
         origin = "The query" if text == sql else str(sql)
         with explaining_full_disk(), self.connect() as connection:
+            self._say_if_unbuilt(connection)
             try:
                 if dialect == "tsql":
                     from pyscore.warehouse.explorer.script import Script
@@ -152,6 +153,7 @@ class Querying(Models):
                     script = Script(connection, self._one_site(connection, site), self._say)
                     run = partial(script.run, text, params or {})
                 else:
+                    ad_hoc.require_results(connection, sql)
                     if site is not None:
                         ad_hoc.keep_site(connection, self._one_site(connection, site), text)
                     run = partial(ad_hoc.run, connection, text, params or {})

@@ -83,6 +83,7 @@ class Reviewing(Querying):
         wanted = ranking.Filters([tags] if isinstance(tags, str) else tags, **filters)
         with self.connect() as connection:
             sites, saved = self._sites(connection, site), results.model_states(connection)
+            self._say_if_unbuilt(connection)
             named = [
                 row for row in saved if (row["model"] == model if model else row["is_current"])
             ]
@@ -105,6 +106,7 @@ class Reviewing(Querying):
 
         with self.connect() as connection:
             names, saved = self._sites(connection, site), results.model_states(connection)
+            self._say_if_unbuilt(connection)
             edited = state.edited_text_shares(connection)
             sites = [self._site_report(connection, name, saved, edited.get(name)) for name in names]
         if output is None:

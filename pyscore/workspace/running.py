@@ -29,6 +29,7 @@ class Running(Reviewing, Evaluating, Training, Loading):
         site: str | None = None,
         date: Day | None = None,
         whole: bool | None = None,
+        replace: bool = False,
         model: str | None = None,
         target: str | None = None,
     ) -> "Status":
@@ -37,12 +38,14 @@ class Running(Reviewing, Evaluating, Training, Loading):
         With too few positives to learn from, the tables and the report are still made.
         """
         from pyscore.learning.catalog import BASELINES, recipe_of
+        from pyscore.loading.build import build
+        from pyscore.loading.changes import find
+        from pyscore.warehouse.archive.plan import Request
 
         if model is not None:
             recipe_of(model)  # A mistyped name is refused before the long part.
         with self._changing():
-            with self.adding(*paths, site=site, date=date, whole=whole):
-                self.build()
+            build(self._folder, request=Request(find(paths, site, date, whole), replace))
             riskiest = []
             try:
                 self.train(model, target)
@@ -91,13 +94,19 @@ class Running(Reviewing, Evaluating, Training, Loading):
         return status
 
     def has_dumps(self) -> bool:
-        """Whether any of the user's files are in `dumps/`. Without any, a build is of the demo."""
+        """Whether it has or had any of the user's data. If not, a build is of the demo."""
         from pyscore.dumps import snapshots
+        from pyscore.warehouse.archive.records import has_held_real_data
 
-        return bool(snapshots.stored(self.dumps_path))
+        if snapshots.stored(self.dumps_path) or not self.warehouse_path.exists():
+            return bool(snapshots.stored(self.dumps_path))
+        with self.connect() as connection:
+            return has_held_real_data(connection)
 
     def _describe(self, connection: "Connection", status: "Status") -> dict[str, str]:
         """Fill in `status` from the warehouse, and give the next steps."""
+        from pyscore.loading.build import pending
+        from pyscore.warehouse.building.models import Built
         from pyscore.warehouse.inputs import frames
         from pyscore.warehouse.outputs import results
         from pyscore.warehouse.reading import state
@@ -121,9 +130,16 @@ class Running(Reviewing, Evaluating, Training, Loading):
                 "`pyscore evaluate` renews it."
             )
 
-        if self.pending() or not state.has_current_features(connection):
-            status.notes.append("The labels and features are stale: the snapshots have changed.")
+        plan = pending(self._folder)
+        status.notes += plan.notices
+        if behind := {*Built(connection).sites_behind(), *(a.snapshot.site for a in plan.arrivals)}:
+            status.notes.append(
+                f"The labels and features of {', '.join(sorted(behind))} are stale: the snapshots "
+                "or the SQL have changed."
+            )
             return {"build": "bring the tables up to date", "run": "and train and predict too"}
+        if not status.snapshots:
+            return {"run PATH": "load a dump, train and predict"}
         choices = {
             site: frames.choose_target(connection, site) for site in frames.sites(connection)
         }

@@ -58,7 +58,7 @@ class Scoring(Models):
     def _live(self) -> "LiveFeatures":
         from pyscore.warehouse.inputs.live import LiveFeatures
 
-        return LiveFeatures(self.warehouse_path)
+        return LiveFeatures(self._folder.warehouse, self._say_behind)
 
     @cached_property
     def _ignored_fields(self) -> set[str]:

@@ -28,16 +28,18 @@ class Tables(Models):
         return self._questions("quality_metrics", site)
 
     def predictions(self, site: str | None = None) -> "pd.DataFrame":
-        return self._questions("predictions", site, "Run `pyscore train`, then `pyscore predict`.")
+        found = self._questions("predictions", site)
+        if found.empty:
+            self._say("There are no predictions yet. Run `pyscore train`, then `pyscore predict`.")
+        return found
 
-    def _questions(
-        self, table: str, site: str | None, remedy: str = "Run `pyscore build`."
-    ) -> "pd.DataFrame":
+    def _questions(self, table: str, site: str | None) -> "pd.DataFrame":
         from pyscore.warehouse.connection import has_table
 
         with self.connect() as connection:
             sites = self._sites(connection, site)
+            self._say_if_unbuilt(connection)
             if not has_table(connection, table):
-                raise PyscoreError(f"The warehouse has no table {table} yet. {remedy}")
+                raise PyscoreError(f"The warehouse has no table {table} yet. Run `pyscore build`.")
             query = f"select * from {table} where site in ? order by site, question_id"
             return connection.execute(query, [sites]).df()

@@ -84,11 +84,17 @@ class Training(Tables):
                 self._say(f"{untrained} has no model, so no predictions. Run `pyscore train`.")
             for row in rows:
                 try:
-                    results.write_predictions(writer, row, self._predictions(reader, row))
+                    dataset, loaded = self._dataset(reader, row), self._load(row)
+                    are_final = not dataset.recipe.is_outlook
+                    ids = results.drop_outdated_predictions(writer, row, are_final=are_final)
+                    if len(ids):
+                        batches = self._predictions(dataset, loaded, row, ids)
+                        results.add_predictions(writer, row, batches)
                 except PyscoreError as error:
                     # A model that was tried once and set aside must not hold up the current one.
                     if row["is_current"] or model is not None:
                         raise
+                    results.clear_predictions(writer, row)
                     self._say(f"{error} Or drop it with `pyscore forget`. It has no predictions.")
             counts = results.count_predictions(writer)
         return counts
@@ -174,13 +180,15 @@ class Training(Tables):
             self._say(f"To load it elsewhere, pass `Workspace.trust` these: {', '.join(foreign)}.")
         return content
 
-    def _predictions(self, reader: "Connection", row: "Row") -> "Iterator[pd.DataFrame]":
+    def _predictions(
+        self, dataset: "Dataset", model: Any, row: "Row", ids: Any
+    ) -> "Iterator[pd.DataFrame]":
         from pyscore.warehouse.outputs.training import predictions
 
         title = f"{row['site']}: predicting {row['target']} with {row['model']}"
         self._say(title + (", trained before the last build." if row["is_stale"] else "."))
         done = 0
-        for batch in predictions(self._dataset(reader, row), self._load(row)):
+        for batch in predictions(dataset, model, ids):
             yield batch
             if (done := done + len(batch)) % _PROGRESS_ROWS < len(batch):
                 self._say(f"  {done:,} questions")

@@ -1,76 +1,41 @@
-"""Loading through dbt inside the test process, which spares each case dbt's start-up."""
+"""Small workspaces that load through dbt in the test process."""
 
-import os
-from unittest import mock
+import shutil
 
 import pytest
 
 from pyscore import Workspace
-from pyscore.bundle import BUNDLE
-from pyscore.errors import PyscoreError
-from pyscore.warehouse.building.failures import REFUSED
+from pyscore.loading.build import ONLY_LOADING, build
+from pyscore.warehouse.archive.plan import Request
+from pyscore.warehouse.folder import Folder
 
 TABLES = ("posts", "users", "votes", "comments", "badges", "post_history", "post_links", "tags")
 
 
-class Dbt:
-    def __init__(self, folder):
-        self.folder = folder
-        self.manifest = None
-
-    def invoke(self, workspace, *arguments):
-        from dbt.adapters.duckdb.connections import DuckDBConnectionManager
-        from dbt.cli.main import dbtRunner
-
-        options = ["--project-dir", BUNDLE, "--profiles-dir", BUNDLE, "--target-path", self.folder]
-        options += ["--log-level", "none", "--log-level-file", "none", "--no-write-json"]
-        options += ["--log-path", self.folder]
-        with mock.patch.dict(os.environ, PYSCORE_WORKSPACE=str(workspace)):
-            try:
-                return dbtRunner(self.manifest).invoke([*arguments, *map(str, options)])
-            finally:
-                DuckDBConnectionManager.close_all_connections()
-
-    def build(self, workspace, selection):
-        self.manifest = self.manifest or self.invoke(workspace, "parse").result
-        outcome = self.invoke(workspace, "run", "--select", selection)
-        if not outcome.success:
-            message = str(outcome.exception or outcome.result[0].message)
-            assert REFUSED in message, message
-            raise PyscoreError(message.partition(REFUSED)[2])
-
-
 class Loading(Workspace):
-    """Builds only `selection`: the raw tables, unless a test asks for the views too."""
-
-    dbt = None
-    selection = "raw_snapshots"
-
-    def build(self, *dbt_options):
-        def build(workspace, _options, _say):
-            self.dbt.build(workspace, self.selection)
-
-        with mock.patch("pyscore.warehouse.building.dbt.build", build):
-            super().build()
+    def load(self):
+        self.build(*ONLY_LOADING)
 
     def rows(self, sql, *parameters):
         with self.connect() as connection:
             return connection.execute(sql, parameters).fetchall()
 
     def contents(self, site, tables=TABLES):
-        """A site's rows, without what tells one site or file from another."""
-        query = "select * exclude (site, part) from raw.{} where site = ? order by all"
+        """A site's rows, without what tells one site from another."""
+        query = "select * exclude (site) from staging.stg_{} where site = ? order by all"
         return {table: self.rows(query.format(table), site) for table in tables}
 
 
-@pytest.fixture(scope="session")
-def new_workspace(tmp_path_factory):
-    Loading.dbt = Dbt(tmp_path_factory.mktemp("dbt"))
+@pytest.fixture(scope="module")
+def new_workspace(quick_dbt, shared_workspace, tmp_path_factory):
+    """Makes a workspace whose views are there already, and that has loaded nothing."""
 
-    def make(*, views=False):
-        workspace = Loading(tmp_path_factory.mktemp("workspace"), quiet=True)
-        workspace.selection = "tag:loading" if views else "raw_snapshots"
-        return workspace
+    def prepare(workspace):
+        build(Folder(workspace.path, quiet=True), ONLY_LOADING, Request(reads_inbox=False))
+
+    def make():
+        empty = shared_workspace("empty", prepare).path
+        return Loading(shutil.copytree(empty, tmp_path_factory.mktemp("w") / "w"), quiet=True)
 
     return make
 

@@ -23,8 +23,9 @@ def test_any_order_twice_replaced_and_removed_equals_a_fresh_build(data, new_wor
     fresh.add(first, third)
 
     changed.add(third, second)
-    changed.add(second / "Posts.xml", date=first.name, whole=False)
-    changed.add(third)
+    changed.add(second / "Posts.xml", date=third.name, whole=False, replace=True)
+    changed.add(third, replace=True)
+    changed.add(first)
     changed.add(first)
     changed.remove("beer", second.name)
 
@@ -34,17 +35,18 @@ def test_any_order_twice_replaced_and_removed_equals_a_fresh_build(data, new_wor
     assert sorted(p.name for p in changed.dumps_path.glob("*/*")) == [first.name, third.name]
 
 
-def test_only_a_new_or_changed_snapshot_is_parsed(workspace, write, posts_xml):
+def test_only_a_new_snapshot_is_parsed_unless_all_are_asked_for(workspace, write, posts_xml):
     workspace.add(write("a/2020-02-01/Posts.xml", posts_xml([1])))
     with workspace.connect(read_only=False) as connection:
-        connection.execute("update raw.posts set title = 'not parsed again'")
+        connection.execute("update raw.raw_posts set title = 'not parsed again'")
     workspace.register(write("a/2020-03-01/Posts.xml", posts_xml([1])))
     assert workspace.pending() == ["a/2020-03-01"]
-    workspace.build()
-    query = "select title from raw.posts order by snapshot_date"
+    workspace.load()
+    query = "select title from staging.stg_posts order by snapshot_date"
     assert workspace.rows(query) == [("not parsed again",), ("Question 1",)]
-    write("a/2020-02-01/Posts.xml", posts_xml([1]))
-    workspace.build()
+    write("a/2020-02-01/Posts.xml", posts_xml([1]))  # A new time, and the same content.
+    assert workspace.pending() == []
+    workspace.build("--select", "tag:loading", "--full-refresh")
     assert workspace.rows(query) == [("Question 1",), ("Question 1",)]
 
 
@@ -57,9 +59,9 @@ def test_undated_dump_is_dated_by_its_newest_timestamp_and_may_come_twice(
         workspace.add(write(f"{copy}/Posts.xml", posts_xml([1, 30])).parent, site="a")
         assert [folder.name for folder in workspace.dumps_path.glob("a/*")] == ["2020-01-09"]
         assert workspace.rows(
-            "select snapshot_date::varchar, count(*) from raw.posts group by 1"
+            "select snapshot_date::varchar, count(*) from staging.stg_posts group by 1"
         ) == [("2020-01-09", 2)]
-    with pytest.raises(PyscoreError, match="Pass --date 2020-01-09 to replace it"):
+    with pytest.raises(PyscoreError, match=r"dates .* 2020-01-09.* --replace"):
         workspace.add(write("other/Posts.xml", posts_xml([200])), site="a")
 
 
@@ -74,16 +76,16 @@ def test_rows_outlive_a_download_that_was_deleted(workspace, write, posts_xml):
     workspace.add(file)
     file.unlink()
     workspace.add(write("b/2020-02-01/Posts.xml", posts_xml([1])))
-    assert workspace.rows("select count(*) from raw.posts where site = 'a'") == [(2,)]
+    assert workspace.rows("select count(*) from staging.stg_posts where site = 'a'") == [(2,)]
 
 
 def test_removing_a_snapshot_never_deletes_the_only_copy(workspace, write, posts_xml):
     write("a/2020-02-01/Posts.xml", posts_xml([1]))
     sites = write("b/2020-02-01/Posts.xml", posts_xml([1])).parents[2]
     shutil.copytree(sites, workspace.dumps_path)
-    workspace.build()
+    workspace.load()
     workspace.remove("a")
-    assert workspace.rows("select site from raw.posts") == [("b",)]
+    assert workspace.rows("select site from staging.stg_posts") == [("b",)]
     assert (workspace.path / "removed/a/2020-02-01/Posts.xml").read_bytes().decode() == posts_xml(
         [1]
     )
@@ -96,7 +98,7 @@ def test_synthetic_rows_never_mix_with_real_ones(workspace, write, posts_xml):
     workspace.add(write("made-up/2020-02-01/Posts.xml", posts_xml([1])))
     assert workspace.rows("select site, is_synthetic from raw.raw_snapshots") == [("made-up", True)]
     workspace.add(write("real/2020-02-01/Posts.xml", posts_xml([1])))
-    assert workspace.rows("select site from raw.posts") == [("real",)]
+    assert workspace.rows("select site from staging.stg_posts") == [("real",)]
 
 
 def test_last_state_survives_stripping_but_not_reopening(new_workspace, write, posts_xml):
@@ -113,7 +115,7 @@ def test_last_state_survives_stripping_but_not_reopening(new_workspace, write, p
     write("dumps/2020-03-01/Posts.xml", posts_xml(after))
     write("one folder/2020-03-01/Posts.xml", posts_xml(before))
     sites = write("one folder/2020-03-01/PostsWithDeleted.csv", listed).parents[2]
-    workspace = new_workspace(views=True)
+    workspace = new_workspace()
     workspace.add(sites)
     assert workspace.rows(
         """select site, body, owner_user_id, score, closed_date is null, deletion_date is null
@@ -139,13 +141,13 @@ def test_latest_fetch_wins_and_only_a_complete_recheck_proves_absence(workspace,
     }
     for name, content in pages.items():
         workspace.register(write(f"{name}.json", content), site="a", date="2020-09-14")
-    workspace.build()
+    workspace.load()
     assert workspace.rows(
-        "select title, body, score, closed_date from raw.posts where post_id = 1"
+        "select title, body, score, closed_date from staging.stg_posts where post_id = 1"
     ) == [("A & B", "Text", 5, None)]
-    assert workspace.rows("select question_id, checked_at from raw.rechecks where is_missing") == [
-        (2, datetime.datetime(2020, 9, 14, 12, 0, 1))
-    ]
+    assert workspace.rows(
+        "select question_id, checked_at from staging.stg_rechecks where is_missing"
+    ) == [(2, datetime.datetime(2020, 9, 14, 12, 0, 1))]
     assert workspace.rows("select posts_rows, is_whole from raw.raw_snapshots") == [(4, False)]
 
 
@@ -153,7 +155,9 @@ def test_download_overwritten_by_the_next_dump_loses_no_snapshot(workspace, writ
     download = write("site/Posts.xml", posts_xml(range(1, 10)))
     workspace.add(download)
     write("site/Posts.xml", posts_xml(range(2, 200)))
-    with pytest.raises(PyscoreError, match="overwritten with rows up to 2020-01-09"):
-        workspace.add(download)
-    workspace.add(download.parent.rename(download.parent.with_name("new")), site="site")
+    workspace.load()
+    assert workspace.rows("select posts_rows from raw.raw_snapshots") == [(9,)]
+    assert "is not the file that was loaded" in str(workspace.status())
+    workspace.add(download)
+    assert "is not the file" not in str(workspace.status())
     assert workspace.rows("select posts_rows from raw.raw_snapshots order by 1") == [(9,), (198,)]

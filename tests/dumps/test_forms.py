@@ -235,11 +235,11 @@ def test_awkward_text_is_decoded_as_lxml_does(workspace, write, posts_xml):
         file = write(f"{site}/2020-02-01/Posts.xml", posts_xml(rows))
         workspace.add(file)
         assert workspace.rows(
-            "select title, tags, score from raw.posts where site = ? order by post_id", site
+            "select title, tags, score from staging.stg_posts where site = ? order by post_id", site
         ) == [(row.get("Title"), ["a"], None) for row in etree.parse(file).getroot()]
 
 
 def test_surrogate_references_make_one_character(workspace, write, posts_xml):
     row = '<row Id="1" PostTypeId="1" CreationDate="2020-01-01" Title="&#xD83C;&#xDF7A;!" />'
     workspace.add(write("site/Posts.xml", posts_xml([row])))
-    assert workspace.rows("select title from raw.posts") == [("🍺!",)]
+    assert workspace.rows("select title from staging.stg_posts") == [("🍺!",)]

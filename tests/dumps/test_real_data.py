@@ -11,6 +11,7 @@ import py7zr
 import pytest
 from lxml import etree
 
+from pyscore import Workspace
 from pyscore.errors import PyscoreError
 
 TABLES = ("posts", "users", "votes", "comments", "badges", "post_history", "post_links", "tags")
@@ -191,7 +192,8 @@ def test_column_that_a_later_snapshot_lacks_keeps_its_last_value(data, warehouse
     ]
 
 
-def test_dump_with_no_posts_file_is_refused(data, workspace):
+def test_dump_with_no_posts_file_is_refused(data, tmp_path):
+    workspace = Workspace(tmp_path, quiet=True)
     with pytest.raises(PyscoreError, match="bicycles-2011 has no posts file"):
         workspace.add(data / "odd" / "bicycles-2011")
     assert not workspace.warehouse_path.exists()

@@ -84,7 +84,7 @@ def test_sites_without_a_model_say_what_is_missing(every_site):
 def test_outlook_stands_apart_and_synthetic_data_is_named(trained, copy_of):
     workspace = copy_of(trained)
     with workspace.connect(read_only=False) as connection:
-        connection.execute("update raw.raw_snapshots set is_synthetic = true")
+        connection.execute("update raw.loaded_snapshots set is_synthetic = true")
         connection.execute("update evaluation_datasets set is_outlook = true")
         for table in ("evaluation_results", "evaluation_predictions"):
             connection.execute(f"update {table} set is_outlook = true, model = 'outlook-' || model")
@@ -109,7 +109,7 @@ def test_choice_of_site_draws_that_site(browser, every_site):
 def test_page_works_offline_on_a_phone_and_post_text_is_inert(browser, trained, copy_of):
     workspace = copy_of(trained)
     with workspace.connect(read_only=False) as connection:
-        connection.execute("update raw.posts set title = $1, tags = [$1]", [HOSTILE])
+        connection.execute("update raw.raw_posts set title = $1, tags = [$1]", [HOSTILE])
         connection.execute("update predictions set reasons = [?]", [HOSTILE])
         for table in ("evaluation_results", "evaluation_predictions"):
             connection.execute(

@@ -47,7 +47,7 @@ LEAKS = {
     ),
     "text_source": (
         feature("(text_source = 'history')::int", "question_text q"),
-        "int_asks.text_source",
+        "int_first_sightings.text_source",
     ),
     "first_seen": (feature("year(snapshot_date)"), "posts.snapshot_date"),
     "staged": (feature("p.answer_count", OWN_POST), "posts.answer_count"),
@@ -188,7 +188,7 @@ LEAKS = {
 }
 
 UNRESOLVED = {
-    "raw_table": "select site, post_id as question_id, score as x from raw.posts",
+    "raw_table": "select site, post_id as question_id, score as x from raw.raw_posts",
     "table_function": feature("1", "query_table('question_labels') q"),
     "macro": feature("score_of(question_id)"),
     "shadowed_function": feature("cbrt(question_id)"),
@@ -323,7 +323,7 @@ def test_lineage_of_a_column_reaches_the_dumps_through_values_and_joins(beer, py
     assert done.returncode == 0
     value, conditions = done.stdout.split("Filters, joins and windows")
     assert "users.creation_date through" in value
-    assert "posts.creation_date through int_asks.asked_at" in value
+    assert "posts.creation_date through int_first_sightings.asked_at" in value
     assert "posts.title" not in value and "badges" not in value
     assert "users: site, user_id" in conditions
 
@@ -346,9 +346,8 @@ def test_users_models_are_audited_whatever_their_materialisation(
         shutil.copy(BUNDLE / name, project)
     scores = "select site, post_id as question_id, score as {name}_x from {{{{ ref('posts') }}}}"
     models = {
-        "as_table": ("table", scores),
         "as_view": ("view", scores),
-        "as_tracked": ("tracked_table", scores),
+        "as_table": ("table", scores),
         "as_incremental": ("incremental", scores),
         "inlined": ("ephemeral", scores),
         "on_inlined": ("table", "select * from {{{{ ref('inlined') }}}}"),

@@ -15,7 +15,7 @@ import pytest
 from pyscore import Workspace
 from pyscore.bundle import BUNDLE
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.building.dbt import project_folder
+from pyscore.warehouse.building import project
 
 AWKWARD = 'it\'s {{ my }} "café" [1]'
 
@@ -89,7 +89,7 @@ def test_moved_workspace_takes_more_and_parses_nothing_again(
 
 def test_build_with_nothing_new_builds_nothing(small, copy_of, pyscore_cli):
     built = pyscore_cli("build", "--select", "tag:loading", "-w", copy_of(small).path)
-    assert built.stderr.splitlines()[-1] == "Tables and views: 0 built, 20 already up to date."
+    assert built.stderr.splitlines()[-1] == "Tables and views: 0 built."
 
 
 def test_warehouse_held_open_is_refused_and_nothing_changes(data, small, copy_of, pyscore_cli):
@@ -105,8 +105,8 @@ def test_warehouse_held_open_is_refused_and_nothing_changes(data, small, copy_of
 def test_workspace_of_a_newer_release_is_refused(data, small, copy_of):
     workspace = copy_of(small)
     recorded = workspace.path / "workspace.json"
-    assert json.loads(recorded.read_text()) == {"format_version": 1}
-    recorded.write_text('{"format_version": 2}')
+    assert json.loads(recorded.read_text()) == {"format_version": 2}
+    recorded.write_text('{"format_version": 3}')
     for call in (workspace.connect, workspace.build, lambda: workspace.register(data / "dumps/ai")):
         with pytest.raises(PyscoreError, match="newer release"):
             call()
@@ -144,6 +144,9 @@ def test_full_disk_is_said_plainly_and_loses_nothing(data, small, copy_of, pysco
 
 
 def test_dbt_project_is_the_chosen_one_else_the_current_else_the_bundled(tmp_path, monkeypatch):
+    def project_folder():
+        return project.choose(None, tmp_path / "workspace", print).folder
+
     monkeypatch.delenv("PYSCORE_PROJECT", raising=False)
     monkeypatch.chdir(tmp_path)
     for name in ("dbt_project.yml", "profiles.yml"):

@@ -95,7 +95,7 @@ def test_result_cannot_replace_the_warehouse(beer):
     [
         ("missing.sql", "--list"),
         ("select top 1 * from Posts", "--dialect tsql"),
-        ("from predictions", "pyscore predict"),
+        ("worst_misses", "pyscore predict"),
         ("-- nothing", "no SELECT"),
     ],
 )

@@ -44,7 +44,7 @@ def test_title_stays_text_in_a_spreadsheet_and_a_terminal(trained, copy_of, tmp_
     workspace, first = copy_of(trained), trained.queue(limit=1).iloc[0]
     with workspace.connect(read_only=False) as connection:
         connection.execute(
-            "update raw.posts set title = ? where post_id = ?",
+            "update raw.raw_posts set title = ? where post_id = ?",
             ["=1+1\x1b[2J\nx", int(first.question_id)],
         )
     workspace.export_queue(tmp_path / "queue.csv")

@@ -124,8 +124,7 @@ def test_scoring_does_not_block_training_and_follows_it(trained, copy_of):
 def test_scoring_goes_on_after_a_build(trained, known, copy_of):
     workspace = copy_of(trained)
     before = workspace.score(known.head(3))
-    with workspace.connect(read_only=False) as connection:
-        connection.execute("update build.models set built_from = 'other snapshots'")
+    workspace.build("--full-refresh", "--select", "int_asker_history+")
     assert workspace.score(known.head(3)).equals(before)
 
 

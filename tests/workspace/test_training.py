@@ -84,6 +84,9 @@ def test_an_interrupted_predict_leaves_the_old_rows(trained, copy_of, monkeypatc
         return judge(model, questions)
 
     monkeypatch.setattr(frames, "BATCH_ROWS", 100)
+    workspace.score({"title": "The model is loaded, and checked, by now.", "body": ""})
+    with workspace.connect(read_only=False) as connection:
+        connection.execute("delete from build.progress where model like 'predictions %'")
     monkeypatch.setattr(TrainedModel, "judge", interrupted)
     with pytest.raises(KeyboardInterrupt):
         workspace.predict()

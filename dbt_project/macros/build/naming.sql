@@ -1,5 +1,6 @@
+{# pyscore's own models keep their schemas in any project, since the commands look for them there. #}
 {% macro generate_schema_name(custom_schema_name, node) -%}
-    {{ custom_schema_name or target.schema }}
+    {{ custom_schema_name or 'main' }}
 {%- endmacro %}
 
 {# Without the database's name, views work wherever and under whatever name the file is attached. #}
@@ -7,6 +8,7 @@
     {{ return(builtins.ref(*varargs, **kwargs).include(database=false)) }}
 {% endmacro %}
 
-{% macro sql_string(text) -%}
-    '{{ text | string | replace("'", "''") }}'
-{%- endmacro %}
+{% macro source(source_name, table_name) %}
+    {% set relation = builtins.source(source_name, table_name) %}
+    {{ return(relation.include(database=relation.database != target.database)) }}
+{% endmacro %}

@@ -4,8 +4,11 @@
     ]) }}
 {% endmacro %}
 
-{% macro long_texts() %}
-    {{ return(['body', 'body_markdown', 'text', 'about_me']) }}
+{# The column that holds most of a table's bytes. Each of its values is stored once. #}
+{% macro long_text_of(table) %}
+    {{ return({
+        'posts': 'body', 'users': 'about_me', 'comments': 'text', 'post_history': 'text'
+    }.get(table)) }}
 {% endmacro %}
 
 {# A table's `key`, its `required` columns and its `types`, as declared in the models' YAML. #}
@@ -20,23 +23,14 @@
         {% do required.extend(node.config.meta.get('required', [])) %}
     {% endif %}
     {% set key = (types | list or ['id'])[0] %}
-    {{ return({'name': table, 'key': key, 'required': [key] + required, 'types': types}) }}
+    {{ return({
+        'name': table, 'key': key, 'required': [key] + required, 'types': types,
+        'long_text': long_text_of(table)
+    }) }}
 {% endmacro %}
 
-{% macro columns_of_type(table, columns, type) %}
-    {% set found = [] %}
-    {% for column in columns if table.types[column].startswith(type) %}
-        {% do found.append(column) %}
-    {% endfor %}
-    {{ return(found) }}
-{% endmacro %}
-
-{% macro staged(raw) -%}
-    select
-        site,
-        {% for column in declared(raw.identifier).types -%}
-            {{ column }},
-        {% endfor -%}
-        snapshot_date
-    from {{ raw.include(database=false) }}
+{# The declared columns that a staging model does not name: those that a user has added. #}
+{% macro further_columns(table) -%}
+    {%- set named = modules.re.findall('(\\w+),', model.raw_code) -%}
+    {%- for column in declared(table).types if column not in named %}{{ column }}, {% endfor -%}
 {%- endmacro %}

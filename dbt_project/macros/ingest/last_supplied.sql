@@ -20,7 +20,7 @@
 {% set declaration = declared(table) %}
 {% set key = declaration.key %}
 {% set columns = declaration.types | reject('eq', key) | list %}
-{% set long_text = columns | select('in', long_texts()) | first | default(none) %}
+{% set long_text = declaration.long_text %}
 with supplying as (
     select
         site,

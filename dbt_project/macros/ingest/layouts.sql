@@ -76,36 +76,3 @@
         },
     ]) }}
 {% endmacro %}
-
-{% macro layout_of(part) %}
-    {% for layout in layouts() if part.format and part.format != 'xml' %}
-        {% if layout.signs | reject('in', part.names) | list == []
-            and layout.get('any', layout.signs) | select('in', part.names) | list != []
-            and layout.get('lacks', []) | select('in', part.names) | list == []
-            and part.table in (none, layout.tables | first) %}
-            {{ return(layout) }}
-        {% endif %}
-    {% endfor %}
-    {{ return({'tables': {part.table: {}} if part.table else {}}) }}
-{% endmacro %}
-
-{# SQL for the text of each standard column that a file supplies. Its columns are c0, c1, ... #}
-{% macro mapped_texts(part, layout, table) %}
-    {% set cells = {} %}
-    {% for key in part.names %}
-        {% do cells.update({key: 'c' ~ loop.index0}) %}
-    {% endfor %}
-    {% set mapping = layout.tables[table.name] %}
-    {% set texts = {} %}
-    {% for column in table.types if column in mapping or table.name not in layout.get('only', []) %}
-        {% set own = column | replace('_', '') %}
-        {% set source = mapping.get(column, 'id' if column == table.key and 'id' in cells else own) %}
-        {% set needed = [source] if source.isalnum() else modules.re.findall('{(\\w+)}', source) %}
-        {% if part.names.count(source) > 1 %}
-            {{ refuse(part.label ~ ' has two columns for ' ~ column ~ '. Delete or rename one.') }}
-        {% elif needed | reject('in', cells) | list == [] %}
-            {% do texts.update({column: cells.get(source) or source.format(**cells)}) %}
-        {% endif %}
-    {% endfor %}
-    {{ return(texts) }}
-{% endmacro %}

@@ -1,50 +1,90 @@
-{#
-    Text to typed values. NULL for text that is not blank means that it is not understood.
+{# `texts` typed as declared. `fault` says what is wrong with a row, if anything is. #}
+{% macro typed_rows(table, texts) -%}
+{%- set declaration = declared(table) -%}
+{%- set kinds = {'bigint': 'a whole number', 'timestamp': 'a date', 'boolean': 'true or false'} -%}
+{%- set never_null = ['post_type_id', 'creation_date'] if table == 'posts' else [] -%}
+select
+    getvariable('load_id')::integer as load_id,
+    getvariable('site')::varchar as site,
+    {% for column in declaration.types -%}
+    typed_{{ column }} as {{ column }},
+    {% endfor -%}
+    {{ text_hash(declaration.long_text) }} as text_hash,
+    null::integer as text_in,
+    getvariable('part')::integer as part,
+    position,
+    coalesce(place || ': ', '') || case
+        when fault is not null then fault
+        {% for column, type in declaration.types.items() -%}
+        {% if type in kinds -%}
+        when typed_{{ column }} is null and not is_blank({{ column }})
+            then '{{ column }} is "' || {{ column }}[:40] || '", not {{ kinds[type] }}'
+        {% endif -%}
+        {% if column == declaration.key or column in never_null -%}
+        when typed_{{ column }} is null then '{{ column }} is missing'
+        {% endif -%}
+        {% endfor -%}
+    end as fault
+from (
+    select
+        {% for column, type in declaration.types.items() -%}
+        {{ typed(column, type) }} as typed_{{ column }},
+        {% endfor -%}
+        *
+    from {{ texts }}
+)
+{%- endmacro %}
 
-    The quick reading takes what dumps hold. The careful one also takes what spreadsheets and
-    data frames write; a file gets it after the quick one has met something that it cannot type.
-#}
-{% macro typed(text, type, careful, date_order) -%}
+{% macro typed(text, type) -%}
     {%- if type == 'varchar' -%}
         {{ text }}
     {%- elif type == 'varchar[]' -%}
         case when {{ text }} not in ('', 'NA', 'NULL') then
             regexp_extract_all({{ text }}, '[^<>|,;\s\[\]''"]+')
         end
-    {%- elif not careful -%}
-        {%- if type == 'bigint' -%}
-            {#- A cast would round 1.5 and read 0x10. -#}
-            case when try_cast({{ text }} as bigint)::varchar = {{ text }}
-                then try_cast({{ text }} as bigint)
-            end
-        {%- elif type == 'timestamp' -%}
-            {#- A cast would drop an offset from UTC. -#}
-            case when {{ text }} like '20__-__-__%' and (
-                strlen({{ text }}) in (23, 19, 10)
-                or not (contains({{ text }}[11:], '+') or contains({{ text }}[11:], '-'))
-            ) then try_cast({{ text }} as timestamp) end
-        {%- else -%}
-            try_cast({{ text }} as {{ type }})
-        {%- endif -%}
     {%- elif type == 'bigint' -%}
-        any_integer(trimmed({{ text }}))
+        as_integer({{ text }})
     {%- elif type == 'timestamp' -%}
-        any_time(trimmed({{ text }}), '{{ date_order or "unknown" }}')
+        as_time({{ text }})
     {%- else -%}
-        try_cast(regexp_replace(trimmed({{ text }}), '\.0$', '') as {{ type }})
+        try_cast(tidied({{ text }}) as {{ type }})
     {%- endif -%}
 {%- endmacro %}
 
-{% macro is_blank(text, careful) -%}
-    {%- if careful -%}
-        lower(trimmed({{ text }})) in ('', 'na', 'n/a', '#n/a', 'null', 'nan', 'nat', 'none', '<na>', '\n')
-    {%- else -%}
-        {{ text }} in ('', 'NA')
-    {%- endif -%}
+{#
+    `hash` reads 8 bytes at a time, and can miss changes that all fall on the last of them. So it
+    reads the text a second time, shifted. The result is only ever compared within one id.
+#}
+{% macro text_hash(text) -%}
+    {%- set text = text or 'null::varchar' -%}
+    case when {{ text }} is not null then hash({{ text }}, '....' || {{ text }}) end
 {%- endmacro %}
 
-{% macro define_typing() %}
+{# What dumps hold. NULL for text that is not blank means that it is not understood. #}
+{% macro define_quick_typing() %}
+    create or replace temp macro is_blank(text) as text in ('', 'NA');
+
+    create or replace temp macro tidied(text) as text;
+
+    -- A cast would round 1.5 and read 0x10.
+    create or replace temp macro as_integer(text) as
+        case when try_cast(text as bigint)::varchar = text then try_cast(text as bigint) end;
+
+    -- A cast would drop an offset from UTC.
+    create or replace temp macro as_time(text) as
+        case when text like '20__-__-__%' and (
+            strlen(text) in (23, 19, 10) or not (contains(text[11:], '+') or contains(text[11:], '-'))
+        ) then try_cast(text as timestamp) end;
+{% endmacro %}
+
+{# Also what spreadsheets and data frames write. A file gets it once the quick typing has failed. #}
+{% macro define_careful_typing() %}
     create or replace temp macro trimmed(text) as trim(text, ' ' || chr(9) || chr(160));
+
+    create or replace temp macro is_blank(text) as
+        lower(trimmed(text)) in ('', 'na', 'n/a', '#n/a', 'null', 'nan', 'nat', 'none', '<na>', '\n');
+
+    create or replace temp macro tidied(text) as regexp_replace(trimmed(text), '\.0$', '');
 
     -- 1234, 1234.0 and 1,234, with any mark between thousands. No column holds fractions, so
     -- 1.000 alone could be either, and is not understood.
@@ -87,38 +127,8 @@
                 '%d %b %Y', '%d-%b-%y', '%d-%b-%Y', '%d %B %Y', '%b %d, %Y', '%B %d, %Y'
             ]))
         end), timestamp '1990-01-01');
-{% endmacro %}
 
-{#
-    Whether 02/08/2016 is in August or February is decided once a file, from all of its dates;
-    failing that, by the snapshot's other files. Returns none while those are still to come.
-#}
-{% macro date_order_of(snapshot, part, texts_sql, times, presumed) %}
-    {% set day_first, month_first, unsettled = run_query(
-        "with dates as (
-            select text, regexp_extract(text, '^\\s*(\\d\\d?)[-/.](\\d\\d?)[-/.]', ['a', 'b']) as parts
-            from (select unnest([" ~ times | join(', ') ~ "]) as text from (" ~ texts_sql ~ "))
-        )
-        select
-            min(text) filter (where try_cast(parts.a as int) > 12),
-            min(text) filter (where try_cast(parts.b as int) > 12),
-            min(text) filter (where try_cast(parts.a as int) != try_cast(parts.b as int))
-        from dates"
-    )[0] %}
-    {% set remedy = ' Export the file again with dates written as YYYY-MM-DD.' %}
-    {% if day_first and month_first %}
-        {{ refuse(part.label ~ ' has dates with the day first (' ~ day_first
-            ~ ') and dates with the month first (' ~ month_first ~ ').' ~ remedy) }}
-    {% elif day_first or month_first %}
-        {% do snapshot.date_orders.append('day first' if day_first else 'month first') %}
-        {{ return(snapshot.date_orders[-1]) }}
-    {% elif presumed or not unsettled %}
-        {{ return(presumed or 'month first') }}
-    {% elif snapshot.is_last_pass and snapshot.date_orders | unique | list | length == 1 %}
-        {{ return(snapshot.date_orders[0]) }}
-    {% elif snapshot.is_last_pass %}
-        {{ refuse(part.label ~ ' has dates such as ' ~ unsettled
-            ~ ', and none shows whether the day or the month comes first.' ~ remedy) }}
-    {% endif %}
-    {{ return(none) }}
+    create or replace temp macro as_integer(text) as any_integer(trimmed(text));
+
+    create or replace temp macro as_time(text) as any_time(trimmed(text), getvariable('date_order'));
 {% endmacro %}

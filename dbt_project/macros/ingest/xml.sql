@@ -1,64 +1,88 @@
 {#
-    One line is one row, and no value holds a bare quote. So splitting a line on quotes gives the
-    attributes' names at the odd positions and their values at the even ones. A line that is not
-    laid out so gets a `fault`, and its file is then read again through lxml.
+    The decoded attributes of `lines`, as text. One line is one row, and no value holds a bare
+    quote. So splitting a line on quotes gives the attributes' names at the odd positions and their
+    values at the even ones. A line that is not laid out so gets a `fault`, and its file is then
+    read again through lxml.
 #}
-{% macro xml_texts(part, table) %}
-    {% set attributes = {} %}
-    {% for column in table.types if column not in ('body_markdown', 'is_answered') %}
-        {% set name = column.split('_') | map('capitalize') | join | replace('Guid', 'GUID') %}
-        {% do attributes.update({column: 'Id' if column == table.key else name}) %}
-    {% endfor %}
-    {% set others = attributes | reject('eq', table.key) | list %}
-    {% set sql %}
-        with lines as (
-            select line, string_split(line, '"') as pieces
-            from read_csv(
-                {{ sql_string(part.path) }}, columns = {'line': 'varchar'}, header = false,
-                auto_detect = false, delim = chr(1), quote = '', escape = '', strict_mode = false,
-                compression = '{{ "none" if part.lines_above else "zstd" }}',
-                skip = {{ part.lines_above }}, hive_partitioning = false,
-                max_line_size = {{ part.max_row_bytes }}, buffer_size = {{ 2 * part.max_row_bytes }}
-            )
-            where line <> '</{{ part.root }}>'
-        ),
+{% macro xml_attributes(table, lines) -%}
+{%- set declaration = declared(table) -%}
+{%- set others = xml_columns(table)[1:] -%}
+{%- set escaped = [] -%}
+{%- for column in others if declaration.types[column].startswith('varchar') -%}
+    {%- do escaped.append(column) -%}
+{%- endfor -%}
+    with split as (
+        select line, position, string_split(line, '"') as pieces from {{ lines }}
+    ),
 
-        found as (
-            select
-                {% for column in others -%}
-                    list_position(pieces, ' {{ attributes[column] }}=') as at_{{ column }},
-                {% endfor -%}
-                line,
-                pieces
-            from lines
-        )
-
+    found as (
         select
-            pieces[2] as {{ table.key }},
             {% for column in others -%}
-                pieces[at_{{ column }} + 1] as {{ column }},
+            {% set name = column.split('_') | map('capitalize') | join | replace('Guid', 'GUID') -%}
+            list_position(pieces, ' {{ name }}=') as at_{{ column }},
             {% endfor -%}
+            *
+        from split
+    ),
+
+    attributes as (
+        select
+            pieces[2] as {{ declaration.key }},
+            {% for column in others -%}
+            pieces[at_{{ column }} + 1] as {{ 'escaped_' if column in escaped }}{{ column }},
+            {% endfor -%}
+            position,
             case
                 -- A value that spells an attribute's name is found at an even position.
                 when ({% for column in others %}coalesce(at_{{ column }}, 1) & {% endfor %}1) = 0
-                    then 'it is not a whole row'
+                    then true
                 when
                     len(pieces) = 3 + 2 * (
-                        {%- for column in others %}
-                            (at_{{ column }} is not null)::int {{ '+' if not loop.last }}
-                        {%- endfor %}
-                    )
+                        {%- for column in others %}(at_{{ column }} is not null)::int + {% endfor -%}
+                    0)
                     and pieces[1] in ('  <row Id=', '<row Id=')
                     and pieces[-1] in (' />', '/>')
-                    then null
+                    then false
                 -- What is left has attributes that pyscore does not know, or is broken.
-                when not regexp_full_match(line, '\s*<row Id="[^"<]*"( \w+="[^"<]*")* ?/>\s*')
+                else not regexp_full_match(line, '\s*<row Id="[^"<]*"( \w+="[^"<]*")* ?/>\s*')
                     or list_unique(pieces[1:-1:2] || [' Id=']) != len(pieces) // 2 + 2
-                    then 'it is not a whole row'
-            end as fault
+            end as is_broken
         from found
-    {% endset %}
-    {{ return((sql, attributes | list)) }}
+    ),
+
+    partly_decoded as (
+        select
+            {% for column in escaped -%}
+            xml_common_references(escaped_{{ column }}) as partly_{{ column }},
+            {% endfor -%}
+            *
+        from attributes
+    ),
+
+    decoded as (
+        select
+            {% for column in escaped -%}
+            xml_decoded(escaped_{{ column }}, partly_{{ column }}) as {{ column }},
+            {% endfor -%}
+            *
+        from partly_decoded
+    )
+
+    select
+        {{ ([declaration.key] + others) | join(', ') }},
+        position,
+        case
+            when is_broken then 'it is not a whole row'
+            {% for column in escaped -%}
+            when {{ column }} is null and escaped_{{ column }} is not null
+                then '{{ column }} has a stray & or <'
+            {% endfor -%}
+        end as fault
+    from decoded
+{%- endmacro %}
+
+{% macro xml_columns(table) %}
+    {{ return(declared(table).types | reject('in', ('body_markdown', 'is_answered')) | list) }}
 {% endmacro %}
 
 {#
@@ -104,23 +128,21 @@
             ),
             lambda done, piece: done || piece
         );
+
+    -- Nearly all values hold only these few references, and `replace` is much the quickest way.
+    create or replace temp macro xml_common_references(raw) as
+        case when contains(raw, '&') then
+            replace(replace(replace(replace(replace(
+                raw, '&lt;', '<'), '&gt;', '>'), '&quot;', '"'), '&#xA;', chr(10)), '&#xD;', chr(13)
+            )
+        else raw end;
+
+    create or replace temp macro xml_decoded(raw, partly) as
+        case
+            when contains(raw, '<') then null
+            when not (contains(partly, '&') or contains(raw, chr(9))) then partly
+            when contains(replace(partly, '&amp;', ''), '&') or contains(raw, chr(9))
+                then xml_any_text(raw)
+            else replace(partly, '&amp;', '&')
+        end;
 {% endmacro %}
-
-{# Nearly all values hold only these few references, and `replace` is much the quickest way. #}
-{% macro xml_common_references_decoded(raw) -%}
-    case when contains({{ raw }}, '&') then
-        replace(replace(replace(replace(replace(
-            {{ raw }}, '&lt;', '<'), '&gt;', '>'), '&quot;', '"'), '&#xA;', chr(10)), '&#xD;', chr(13)
-        )
-    else {{ raw }} end
-{%- endmacro %}
-
-{% macro xml_decoded(raw, partly) -%}
-    case
-        when contains({{ raw }}, '<') then null
-        when not (contains({{ partly }}, '&') or contains({{ raw }}, chr(9))) then {{ partly }}
-        when contains(replace({{ partly }}, '&amp;', ''), '&') or contains({{ raw }}, chr(9))
-            then xml_any_text({{ raw }})
-        else replace({{ partly }}, '&amp;', '&')
-    end
-{%- endmacro %}

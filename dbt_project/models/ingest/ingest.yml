@@ -1,41 +1,45 @@
 sources:
-  - name: raw
-    schema: raw
+  - name: inbox
     description: >
-      Typed rows, written by `raw_snapshots`. They have the columns of the table of the same
-      name in `main`, and the loader's `part` and `fault`.
-    # `build.models` tells parents apart by name, so these differ from the names of the marts.
+      The file of `dumps/` that is being read, as temporary views. The loader finds and unpacks the
+      files, points these views at one after another, and runs the raw model of each file's table.
+    loader: pyscore.warehouse.archive
+    database: temp
+    schema: main
     tables:
-      - name: raw_posts
-        identifier: posts
-        description: One row per `site`, `snapshot_date` and `post_id`.
-      - name: raw_users
-        identifier: users
-        description: One row per `site`, `snapshot_date` and `user_id`.
-      - name: raw_votes
-        identifier: votes
-        description: One row per `site`, `snapshot_date` and `vote_id`.
-      - name: raw_comments
-        identifier: comments
-        description: One row per `site`, `snapshot_date` and `comment_id`.
-      - name: raw_badges
-        identifier: badges
-        description: One row per `site`, `snapshot_date` and `badge_id`.
-      - name: raw_post_history
-        identifier: post_history
-        description: One row per `site`, `snapshot_date` and `post_history_id`.
-      - name: raw_post_links
-        identifier: post_links
-        description: One row per `site`, `snapshot_date` and `post_link_id`.
-      - name: raw_tags
-        identifier: tags
-        description: One row per `site`, `snapshot_date` and `tag_id`.
-      - name: raw_rechecks
-        identifier: rechecks
-        description: One row per `site`, `snapshot_date` and `question_id`.
+      - name: xml_lines
+        description: One row per line of an XML file.
+      - name: cells
+        description: One row per row of any other file, as text under the standard column names.
+
+  - name: archive
+    description: The loader's record of what the raw tables hold. No build or refresh empties it.
+    loader: pyscore.warehouse.archive
+    schema: raw
+    tables:
+      - name: loaded_snapshots
+        description: One row per `site` and `snapshot_date`, with its settings and files' digests.
+      - name: loaded_tables
+        description: One row per load (`load_id`), which is one table of one snapshot.
+      - name: reused_rows
+        description: >
+          Lists of the `ids` of a load (`load_id`) whose values or long text another load had stored,
+          with the loads that hold them (`values_in`, `text_in`).
 
 models:
   - name: raw_snapshots
     description: >
-      One row per loaded snapshot (`site`, `snapshot_date`). Building it loads what is new in
-      `dumps/` and drops what has gone, in one transaction.
+      One row per loaded snapshot (`site`, `snapshot_date`). Its pre-hook loads what is new in
+      `dumps/`, in one transaction.
+  - name: raw_posts
+    description: &versions >
+      One row per version of a row, under the `load_id` that first had it. `text_in` names another
+      load where that holds the same long text. Staging gives each snapshot's rows.
+  - {name: raw_users, description: *versions}
+  - {name: raw_votes, description: *versions}
+  - {name: raw_comments, description: *versions}
+  - {name: raw_badges, description: *versions}
+  - {name: raw_post_history, description: *versions}
+  - {name: raw_post_links, description: *versions}
+  - {name: raw_tags, description: *versions}
+  - {name: raw_rechecks, description: *versions}

@@ -1,22 +1,33 @@
-{{ config(materialized='loaded_snapshots', tags='loading') }}
+{{ config(materialized='view', pre_hook='{{ load_inbox() }}') }}
 
--- The materialisation loads each new file, and notes it in the temporary table `loaded_parts`.
+{%- for table in dump_tables() + ['rechecks'] %}
+-- depends_on: {{ ref('raw_' ~ table) }}
+{%- endfor %}
+
+with loads as (
+    select
+        site,
+        snapshot_date,
+        max(newest_at) as newest_at,
+        bool_or(is_dump) as is_dump,
+        bool_or(lists_deletions) as lists_deletions,
+        list_sort(list(table_name) filter (where table_name <> 'rechecks')) as tables,
+        list_sort(flatten(
+            list(list_transform(supplied, lambda name: table_name || '.' || name))
+            filter (where table_name <> 'rechecks')
+        )) as "columns",  -- noqa: RF06
+        {% for table in dump_tables() -%}
+        max(row_count) filter (where table_name = '{{ table }}') as {{ table }}_rows,
+        {% endfor -%}
+        max(label) filter (where table_name = 'posts') as posts_file
+    from {{ source('archive', 'loaded_tables') }}
+    group by site, snapshot_date
+)
+
 select
-    site,
-    snapshot_date,
-    any_value(fingerprint) as files_fingerprint,
-    md5(concat(site, snapshot_date, files_fingerprint)) as fingerprint,
-    max(newest_at) as newest_at,
-    coalesce(any_value(given_as_whole), bool_or(is_whole)) as is_whole,
-    any_value(given_as_whole) is not null as is_vouched_for,
-    bool_or(lists_deletions) as lists_deletions,
-    any_value(is_synthetic) as is_synthetic,
-    any_value(host) as host,
-    list_sort(list(distinct table_name) filter (where table_name != 'rechecks')) as tables,
-    list_sort(list_distinct(flatten(list(supplied)))) as "columns",  -- noqa: RF06
-    {% for table in dump_tables() -%}
-    (sum(row_count) filter (where table_name = '{{ table }}'))::bigint as {{ table }}_rows,
-    {% endfor -%}
-    any_value(label) filter (where table_name = 'posts') as posts_file
-from loaded_parts
-group by site, snapshot_date
+    loads.* exclude (is_dump),
+    coalesce(snapshots.given_as_whole, loads.is_dump) as is_whole,
+    snapshots.is_synthetic,
+    snapshots.host
+from {{ source('archive', 'loaded_snapshots') }} as snapshots
+inner join loads using (site, snapshot_date)

@@ -4,6 +4,7 @@ version: 2
 unit_tests:
   - name: test_vote_is_known_from_the_midnight_after_its_first_stamp
     model: int_post_events
+    overrides: {macros: {is_incremental: false}}
     given:
       - input: ref('stg_votes')
         format: csv
@@ -26,8 +27,9 @@ unit_tests:
 
   - name: test_history_is_strictly_earlier_and_from_no_later_snapshot
     model: int_asker_history
+    overrides: {macros: {is_incremental: false}}
     given:
-      - input: ref('int_asks')
+      - input: ref('int_first_sightings')
         format: csv
         rows: |
           site,question_id,asked_at,snapshot_date,owner_user_id
@@ -62,6 +64,7 @@ unit_tests:
 
   - name: test_labels_wait_a_week_drop_old_survivors_and_forgive_a_return
     model: question_labels
+    overrides: {macros: {is_incremental: false}}
     given:
       - input: ref('int_coverage')
         format: csv

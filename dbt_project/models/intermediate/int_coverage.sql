@@ -1,4 +1,7 @@
-{{ config(meta={'limits_time': 'Each row says only what one snapshot supplies.'}) }}
+{{ config(materialized='incremental', meta={
+    'grows_by': 'snapshot_date',
+    'limits_time': 'Each row says only what one snapshot supplies.'
+}) }}
 
 {%- set needs = {
     'has_owners': ['posts.owner_user_id'],
@@ -31,6 +34,7 @@ with_answers as (
         snapshot_date
     from {{ ref('stg_posts') }}
     where post_type_id = 2
+    {% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
 ),
 
 -- Newer dumps have a Votes table, but no favourites in it.
@@ -41,6 +45,7 @@ favorites as (
         min(creation_date) + interval 1 day as first_known_at
     from {{ ref('stg_votes') }}
     where vote_type_id = 5
+    {% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
     group by site, snapshot_date
 )
 
@@ -67,3 +72,6 @@ left join with_answers
         and snapshots.snapshot_date = with_answers.snapshot_date
 left join favorites
     on snapshots.site = favorites.site and snapshots.snapshot_date = favorites.snapshot_date
+{% call for_batch() -%}
+qualify {{ in_batch_snapshots('snapshots.snapshot_date', 'snapshots.site') }}
+{%- endcall %}

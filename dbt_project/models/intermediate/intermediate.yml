@@ -18,11 +18,10 @@ models:
       source gives its DeletionDate, or a complete API recheck leaves it out. `seen_on` is the
       proving snapshot. A proof stays here if the question comes back.
 
-  - name: int_asks
+  - name: int_first_sightings
     description: >
-      One row per site and question: who asked it, when, and its raw text, all from the first
-      snapshot that shows it. It is the root of every model tagged `per_question`; `pyscore score`
-      puts new questions in its place and runs those models again.
+      One row per site and question: `int_asks` without the body, to which `body_revision_id` or the
+      first snapshot points.
 
   - name: int_question_parts
     description: >
@@ -31,31 +30,22 @@ models:
       `<code>` element, joined by line breaks. `prose` is the body without those elements, trimmed.
       Both have tags removed and entities decoded.
 
-  - name: int_token_uses
-    description: >
-      One row per use of a token in a question's title, prose or code. A token is a run of
-      characters between spaces or line breaks.
-
   - name: int_word_categories
     description: >
       One row per word, or prefix ending in `*`, with its categories: from the workspace's
       `liwc.dic` where it has the category, else from the `word_lists` seed.
 
-  - name: int_tokens
-    description: >
-      One row per distinct token, with all that is counted in it, so that each is worked out once.
-      Its `word` is the token in lower case, with ’ as ', from its first letter or digit to its last
-      letter, mark or digit; a token with no letter or digit is no word. A word has a syllable for
-      each run of a, e, i, o, u and y, at least one, less one for a silent ending: `e` after any
-      character but a vowel or l; `le` after a vowel or l; `ed` after any but a vowel, d or t; `es`
-      after any but a vowel, c, g, h, l, s, x or z. A token ends a sentence if it ends in . ! ? ؟
-      or 。, before any closing quotes or brackets, and its word is not e.g, i.e, vs, cf, mr, mrs
-      or dr.
-
   - name: int_text_counts
     description: >
       One row per site and question: the sums of its tokens' counts, for the title, the prose, and
-      the body (prose and code together).
+      the body (prose and code together). A token is a run of characters between spaces or line
+      breaks. Its word is the token in lower case, with ’ as ', from its first letter or digit to
+      its last letter, mark or digit; a token with no letter or digit is no word. A word has a
+      syllable for each run of a, e, i, o, u and y, at least one, less one for a silent ending: `e`
+      after any character but a vowel or l; `le` after a vowel or l; `ed` after any but a vowel, d
+      or t; `es` after any but a vowel, c, g, h, l, s, x or z. A token ends a sentence if it ends
+      in . ! ? ؟ or 。, before any closing quotes or brackets, and its word is not e.g, i.e, vs, cf,
+      mr, mrs or dr.
 
   - name: int_term_counts
     description: One row per site, question and term, with its count in the title and in the body.
@@ -77,12 +67,6 @@ models:
       midnight after its stamp. A post is `accepted`, `closed` and `deleted` at most once; a closure
       comes from history type 10 where the snapshot has history, else from ClosedDate.
 
-  - name: int_user_events
-    description: >
-      One row per event in a user's history: posting, commenting, a badge, and what others
-      did to their posts. A post belongs to the first owner that a snapshot names, and nothing
-      happens to it before it is written.
-
   - name: int_accounts
     description: One row per site and user, with when they joined and the first snapshot to say so.
 
@@ -93,9 +77,3 @@ models:
     description: >
       One row per site and question: counts of its asker's events that were known strictly before
       it was asked, and shown by its first snapshot or an earlier one.
-
-  - name: int_tag_totals
-    description: >
-      One row per site, tag and day with a change: how many of the tag's questions had been asked,
-      and how many had turned out bad (closed, deleted, or with a negative score), by the day's end.
-      The empty tag counts the whole site.

@@ -1,34 +1,98 @@
+# These models are stable: a release may add a column, and takes none away.
 models:
   - name: stg_snapshots
-    description: One row per loaded snapshot (`site`, `snapshot_date`); see `snapshots`.
+    description: One row per loaded snapshot (`site`, `snapshot_date`), with the columns of `snapshots`.
+    data_tests:
+      - unique_key:
+          arguments: {columns: [site, snapshot_date]}
+          config: {tags: thorough}
+
   - name: stg_posts
     description: >
-      One row per `site`, `snapshot_date` and `post_id`, with the columns of `posts`.
+      One row per `site`, `snapshot_date` and `post_id`: the row as that snapshot shows it. The
+      columns are described with `posts`.
+    data_tests:
+      - unique_key:
+          arguments: {columns: [site, snapshot_date, post_id]}
+          config: {tags: thorough}
+      - relationships:
+          arguments:
+            column_name: (site, snapshot_date)
+            to: ref('stg_snapshots')
+            field: (site, snapshot_date)
+          config: {tags: thorough}
+
   - name: stg_users
     description: >
-      One row per `site`, `snapshot_date` and `user_id`, with the columns of `users`.
+      One row per `site`, `snapshot_date` and `user_id`: the row as that snapshot shows it. The
+      columns are described with `users`.
+    data_tests:
+      - unique_key:
+          arguments: {columns: [site, snapshot_date, user_id]}
+          config: {tags: thorough}
+
   - name: stg_votes
     description: >
-      One row per `site`, `snapshot_date` and `vote_id`, with the columns of `votes`.
+      One row per `site`, `snapshot_date` and `vote_id`: the row as that snapshot shows it. The
+      columns are described with `votes`.
+    data_tests:
+      - unique_key:
+          arguments: {columns: [site, snapshot_date, vote_id]}
+          config: {tags: thorough}
+
   - name: stg_comments
     description: >
-      One row per `site`, `snapshot_date` and `comment_id`, with the columns of `comments`.
+      One row per `site`, `snapshot_date` and `comment_id`: the row as that snapshot shows it. The
+      columns are described with `comments`.
+    data_tests:
+      - unique_key:
+          arguments: {columns: [site, snapshot_date, comment_id]}
+          config: {tags: thorough}
+
   - name: stg_badges
     description: >
-      One row per `site`, `snapshot_date` and `badge_id`, with the columns of `badges`.
+      One row per `site`, `snapshot_date` and `badge_id`: the row as that snapshot shows it. The
+      columns are described with `badges`.
+    data_tests:
+      - unique_key:
+          arguments: {columns: [site, snapshot_date, badge_id]}
+          config: {tags: thorough}
+
   - name: stg_post_history
     description: >
-      One row per `site`, `snapshot_date` and `post_history_id`, with the columns of `post_history`.
+      One row per `site`, `snapshot_date` and `post_history_id`: the row as that snapshot shows it. The
+      columns are described with `post_history`.
+    data_tests:
+      - unique_key:
+          arguments: {columns: [site, snapshot_date, post_history_id]}
+          config: {tags: thorough}
+
   - name: stg_post_links
     description: >
-      One row per `site`, `snapshot_date` and `post_link_id`, with the columns of `post_links`.
+      One row per `site`, `snapshot_date` and `post_link_id`: the row as that snapshot shows it. The
+      columns are described with `post_links`.
+    data_tests:
+      - unique_key:
+          arguments: {columns: [site, snapshot_date, post_link_id]}
+          config: {tags: thorough}
+
   - name: stg_tags
     description: >
-      One row per `site`, `snapshot_date` and `tag_id`, with the columns of `tags`.
+      One row per `site`, `snapshot_date` and `tag_id`: the row as that snapshot shows it. The
+      columns are described with `tags`.
+    data_tests:
+      - unique_key:
+          arguments: {columns: [site, snapshot_date, tag_id]}
+          config: {tags: thorough}
+
   - name: stg_rechecks
     description: >
       The ids that complete, successful API rechecks asked for: one row per `site`,
       `snapshot_date` and `question_id`, from the last check of the day.
+    data_tests:
+      - unique_key:
+          arguments: {columns: [site, snapshot_date, question_id]}
+          config: {tags: thorough}
     columns:
       - name: question_id
         data_type: bigint

@@ -1,4 +1,11 @@
--- depends_on: {{ ref('raw_snapshots') }}
-{{ config(tags='loading') }}
+with shown as (
+    {{ shown_rows('rechecks', ref('raw_rechecks')) }}
+)
 
-{{ staged(source('raw', 'raw_rechecks')) }}
+select
+    site,
+    question_id,
+    checked_at,
+    is_missing,
+    {{ further_columns('rechecks') }}snapshot_date
+from shown

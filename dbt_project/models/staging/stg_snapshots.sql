@@ -1,5 +1,3 @@
-{{ config(tags='loading') }}
-
 select
     site,
     snapshot_date,

@@ -1,4 +1,15 @@
--- depends_on: {{ ref('raw_snapshots') }}
-{{ config(tags='loading') }}
+with shown as (
+    {{ shown_rows('tags', ref('raw_tags')) }}
+)
 
-{{ staged(source('raw', 'raw_tags')) }}
+select
+    site,
+    tag_id,
+    tag_name,
+    count,
+    excerpt_post_id,
+    wiki_post_id,
+    is_moderator_only,
+    is_required,
+    {{ further_columns('tags') }}snapshot_date
+from shown

@@ -1,4 +1,14 @@
--- depends_on: {{ ref('raw_snapshots') }}
-{{ config(tags='loading') }}
+with shown as (
+    {{ shown_rows('votes', ref('raw_votes')) }}
+)
 
-{{ staged(source('raw', 'raw_votes')) }}
+select
+    site,
+    vote_id,
+    post_id,
+    vote_type_id,
+    user_id,
+    creation_date,
+    bounty_amount,
+    {{ further_columns('votes') }}snapshot_date
+from shown

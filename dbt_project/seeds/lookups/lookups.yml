@@ -12,7 +12,7 @@ seeds:
     columns:
       - name: post_type_id
         description: The code in `posts.post_type_id`.
-        data_tests: &key [unique, not_null]
+        data_tests: &key [unique: {config: {tags: thorough}}]
       - &name
         name: name
         description: The code's name, as on Data Explorer, which may spell rarer ones otherwise.

@@ -31,10 +31,18 @@ class Model(NamedTuple):
 class Models:
     def __init__(self, connection: Connection) -> None:
         self.built: dict[str, Model] = {}
-        rows = connection.execute("select name, relation, sql, meta from build.models").fetchall()
+        rows = connection.execute(
+            """
+            select name, relation, sql, meta from build.models
+            where sql is not null and not starts_with(relation, '"raw".')
+            """
+        ).fetchall()
         for name, relation, sql, meta in rows:
             table = exp.to_table(relation, dialect="duckdb")
             self.built[name] = Model(table.db.lower(), table.name.lower(), sql, json.loads(meta))
+        seeds = connection.execute("select relation from build.models where kind = 'seed'")
+        tables = (exp.to_table(relation, dialect="duckdb") for (relation,) in seeds.fetchall())
+        self._seeds = {(table.db.lower(), table.name.lower()) for table in tables}
         self._names = {(model.schema, model.table): name for name, model in self.built.items()}
         columns = connection.execute(
             """
@@ -83,7 +91,7 @@ class Models:
         values = tuple(
             (column, self._leaving(name, column, reads)) for column, reads in relation.columns
         )
-        is_by_post = relation.is_by_post or name == rules.ASKS
+        is_by_post = relation.is_by_post or name in (rules.ASKS, rules.FIRST_SIGHTINGS)
         return Relation(values, self._leaving(name, "", relation.rows), is_by_post)
 
     def _follow(self, name: str, columns: list[str]) -> Relation:
@@ -108,7 +116,7 @@ class Models:
             return replace(self._traced[reader], is_by_post=False)
         if key in self._names:
             return self.relation(self._names[key])
-        if key[0] in ("seeds", "lookups") and key in self._columns:
+        if key in self._seeds and key in self._columns:
             return Relation(tuple((name, rules.one(key[1], name)) for name in self._columns[key]))
         if reader == rules.WORD_LISTS and table.this.sql().lower().startswith("read_text("):
             return Relation((("content", rules.one("word_lists", "file")),))

@@ -25,6 +25,7 @@ LAST_STATE = _FIXED.keys() - {"rechecks", "snapshots"}
 LABELS = "question_labels"
 LABEL_KEYS = ("site", "question_id", "asked_at", "owner_user_id")
 ASKS = "int_asks"
+FIRST_SIGHTINGS = "int_first_sightings"
 # The one model that reads a file: the user's word lists.
 WORD_LISTS = "int_word_categories"
 
@@ -41,7 +42,7 @@ DECLARABLE = (
 
 SNAPSHOT_TIME = "is the value at the time of the snapshot"
 FAULTY_COLUMNS = {
-    (ASKS, "text_source"): "tells what the snapshot held, not what the asker wrote",
+    (FIRST_SIGHTINGS, "text_source"): "tells what the snapshot held, not what the asker wrote",
 }
 
 

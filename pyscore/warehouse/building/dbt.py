@@ -7,65 +7,93 @@ import subprocess
 import sys
 import textwrap
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pyscore.bundle import BUNDLE
 from pyscore.errors import PyscoreError
+from pyscore.warehouse.archive.plan import Request
 from pyscore.warehouse.building.failures import PROGRESS, REFUSED, explain
 
-_SAID = ("JinjaLogInfo", "RunResultWarningMessage", "NoNodesForSelectionCriteria")
+# What dbt's process is told through its environment.
+WAREHOUSE = "PYSCORE_BUILD_WAREHOUSE"
+REQUEST = "PYSCORE_BUILD_REQUEST"
+PROJECT_DIGEST = "PYSCORE_BUILD_PROJECT_DIGEST"
+
+_SAID = ("JinjaLogInfo", "RunResultWarningMessage")
 _KEPT = ("RunResultFailure", "RunResultError", "MainEncounteredError")
 _SECONDS_OF_SILENCE = 1
 
 
-def project_folder() -> Path:
-    """$PYSCORE_PROJECT, else the current folder if it holds the project, else the bundled one."""
-    if chosen := os.environ.get("PYSCORE_PROJECT"):
-        folder = Path(chosen).expanduser().resolve()
-        if not _holds_project(folder):
-            raise PyscoreError(
-                f"PYSCORE_PROJECT names {folder}, which holds no pyscore dbt project. "
-                "Unset it, or create one there with `pyscore init`."
-            )
-        return folder
-    return Path.cwd() if _holds_project(Path.cwd()) else BUNDLE
+@dataclass(frozen=True)
+class Invocation:
+    warehouse: Path
+    project: Path
+    options: Sequence[str]
+    request: Request
+    project_digest: str
+    left_out: list[str]  # selectors
+
+    def arguments(self) -> list[str]:
+        arguments = ["build", "--project-dir", str(self.project), "--log-format", "json"]
+        if (self.project / "profiles.yml").exists():
+            arguments += ["--profiles-dir", str(self.project)]
+        if not any("unit_test" in option or "resource-type" in option for option in self.options):
+            arguments += ["--exclude-resource-type", "unit_test", "exposure"]
+        if not any("thorough" in option or "--selector" in option for option in self.options):
+            # These tests read every stored row, for what loading has checked in each as it came.
+            arguments += ["--exclude", "tag:thorough", *self.left_out]
+        return [*arguments, *self.options]
+
+    @contextmanager
+    def environment(self) -> Iterator[dict[str, str]]:
+        workspace = self.warehouse.parent
+        search_path = [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")]
+        # What is set for some other dbt project means nothing to pyscore's own.
+        is_own = (self.project / "dbt_project/macros/ingest").is_dir()
+        others = ("DBT_TARGET", "DBT_PROFILE", "DBT_ENGINE_TARGET", "DBT_ENGINE_PROFILE")
+        inherited = {k: v for k, v in os.environ.items() if not (is_own and k in others)}
+        self.request.write(request := workspace / ".request.json")
+        defaults = {
+            "DBT_LOG_FORMAT_FILE": "debug",
+            # Each of these saves a tenth of a short build.
+            "DBT_LOG_LEVEL_FILE": "info",
+            "DBT_WRITE_JSON": "false",
+        }
+        try:
+            yield (defaults | inherited) | {
+                "PYSCORE_WORKSPACE": str(workspace),
+                "PYTHONPATH": os.pathsep.join(filter(None, search_path)),
+                "DBT_TARGET_PATH": str(workspace / "target"),
+                "DBT_LOG_PATH": str(workspace / "logs"),
+                "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+                "DBT_USE_COLORS": "false",
+                WAREHOUSE: str(self.warehouse),
+                REQUEST: str(request),
+                PROJECT_DIGEST: self.project_digest,
+            }
+        finally:
+            request.unlink(missing_ok=True)
 
 
-def _holds_project(folder: Path) -> bool:
-    marks = ("dbt_project.yml", "profiles.yml", "dbt_project/macros/ingest")
-    return all((folder / mark).exists() for mark in marks)
-
-
-def build(workspace: Path, options: Sequence[str], say: Callable[[str], None]) -> None:
-    project = str(project_folder())
-    command = [sys.executable, "-P", "-m", "pyscore.warehouse.building.dbt", "build"]
-    command += ["--project-dir", project, "--profiles-dir", project, "--log-format", "json"]
-    if not any("unit_test" in option or "resource-type" in option for option in options):
-        command += ["--exclude-resource-type", "unit_test"]
-    search_path = [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")]
-    environment = os.environ | {
-        "PYSCORE_WORKSPACE": str(workspace),
-        "PYTHONPATH": os.pathsep.join(filter(None, search_path)),
-        "DBT_TARGET_PATH": str(workspace / "target"),
-        "DBT_LOG_PATH": str(workspace / "logs"),
-        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
-        "DBT_LOG_FORMAT_FILE": os.environ.get("DBT_LOG_FORMAT_FILE", "debug"),
-        "DBT_USE_COLORS": "false",
-        "DBT_WRITE_JSON": os.environ.get("DBT_WRITE_JSON", "false"),  # a tenth of a short build
-    }
+def build(invocation: Invocation, say: Callable[[str], None]) -> None:
     report = _Report(say)
-    with subprocess.Popen(
-        [*command, *options],
-        env=environment,
-        # The child ends when this pipe closes, so it cannot outlive a killed parent.
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-    ) as child:
+    with (
+        invocation.environment() as environment,
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "pyscore.warehouse.building.dbt", *invocation.arguments()],
+            cwd=invocation.project,
+            env=environment,
+            # The child ends when this pipe closes, so it cannot outlive a killed parent.
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        ) as child,
+    ):
         try:
             for line in child.stdout or ():
                 report.read(line)
@@ -76,7 +104,9 @@ def build(workspace: Path, options: Sequence[str], say: Callable[[str], None]) -
             child.kill()
             child.wait()
     if child.returncode:
-        raise PyscoreError(report.failure(child.returncode, workspace / "logs" / "dbt.log"))
+        raise PyscoreError(
+            report.failure(child.returncode, invocation.warehouse.with_name("logs") / "dbt.log")
+        )
     say(report.success())
 
 
@@ -87,7 +117,7 @@ class _Report:
         self._say = say
         self._errors: list[str] = []
         self._other: list[str] = []
-        self._built = self._current = 0
+        self._built = 0
         self._slow_notice = threading.Timer(0, say)
 
     def read(self, line: str) -> None:
@@ -98,7 +128,9 @@ class _Report:
             self._other.append(line.rstrip())
             return
         self.stop()
-        if name in _SAID or message.startswith(PROGRESS):
+        if name == "NoNodesForSelectionCriteria" and "package:pyscore," not in message:
+            self._say(message)
+        elif name in _SAID or message.startswith(PROGRESS):
             self._say(message.removeprefix(PROGRESS))
         elif name in _KEPT:
             self._errors.append(message.strip())
@@ -109,14 +141,13 @@ class _Report:
             self._slow_notice = threading.Timer(_SECONDS_OF_SILENCE, self._say, [notice])
             self._slow_notice.start()
         elif name == "LogModelResult":
-            self._current += "UP TO DATE" in data["status"]
-            self._built += "UP TO DATE" not in data["status"]
+            self._built += 1
 
     def stop(self) -> None:
         self._slow_notice.cancel()
 
     def success(self) -> str:
-        return f"Tables and views: {self._built} built, {self._current} already up to date."
+        return f"Tables and views: {self._built} built."
 
     def failure(self, status: int, log: Path) -> str:
         for error in self._errors:

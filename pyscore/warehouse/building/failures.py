@@ -42,6 +42,8 @@ def explain(error: BaseException, part: "Part | None") -> str | None:
             "The build ran out of memory or temporary disk. Raise PYSCORE_MEMORY, lower "
             f"PYSCORE_THREADS or free some disk, then try again.\n{text.splitlines()[0]}"
         )
+    if "pyscore_loader does not exist" in text:
+        return "This dbt project is of an older release. Run `pyscore build` here to upgrade it."
     if isinstance(error, OSError):
         return text
     if part is None:

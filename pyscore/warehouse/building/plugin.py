@@ -1,5 +1,6 @@
-"""The dbt-duckdb plugin: creates the workspace, and gives the SQL its way to the dumps."""
+"""The dbt-duckdb plugin: opens the warehouse, and gives the SQL and the hooks their Python."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,33 +10,42 @@ from dbt_common.events.base_types import EventLevel
 from dbt_common.events.functions import fire_event
 from dbt_common.events.types import Note
 from dbt_common.exceptions import DbtRuntimeError
-from duckdb.sqltypes import VARCHAR
 
 from pyscore.errors import PyscoreError
 from pyscore.reporting.terminal import inert
 from pyscore.warehouse import version
 from pyscore.warehouse.building import text_functions
+from pyscore.warehouse.building.dbt import WAREHOUSE
 from pyscore.warehouse.building.failures import PROGRESS, REFUSED, explain
-from pyscore.warehouse.building.loader import Loader
+from pyscore.warehouse.building.hooks import Hooks
 from pyscore.warehouse.connection import Connection, connect, settings
-from pyscore.warehouse.quoting import literal
+from pyscore.warehouse.quoting import identifier, literal
 
 _ROW_GROUP_SIZE = 32_768
+_HOOK = "call pyscore(?, ?)"
 
 
 class Plugin(BasePlugin):
     def initialize(self, plugin_config: dict[str, Any]) -> None:
         assert self.creds is not None
         self._warehouse = Path(self.creds.path).absolute()
-        self._loader = Loader(self._warehouse.parent, _say)
+        self._database = identifier(self.creds.database)
+        self._hooks = Hooks(self._warehouse.parent.resolve(), _say)
 
     def update_connection_config(self, creds: Any, config: dict[str, Any]) -> None:
         config.update(settings() | config)
+        meant = Path(os.environ.get(WAREHOUSE, self._warehouse))
+        if meant.resolve() != self._warehouse.resolve():
+            raise _refusal(
+                f"The dbt profile's path is {self._warehouse}, and this command's warehouse is "
+                f"{meant}. Name the profile's folder with -w, or write its path as "
+                "\"{{ env_var('PYSCORE_WORKSPACE', 'workspace') }}/warehouse.duckdb\"."
+            )
         try:
             self._warehouse.parent.mkdir(parents=True, exist_ok=True)
             version.record(self._warehouse.parent)
             # dbt's own attempt on a file that is held open would end in DuckDB's words.
-            connect(self._warehouse, read_only=False).close()
+            connect(self._warehouse, read_only=False, say=_say).close()
         except (PyscoreError, OSError) as error:
             raise _refusal(str(error)) from None
 
@@ -43,43 +53,41 @@ class Plugin(BasePlugin):
         # DuckDB shares work among cores by row group, and takes their size only when attaching.
         conn.execute(
             f"""
-            attach ':memory:' as aside; use aside; detach warehouse;
-            attach {literal(str(self._warehouse))} as warehouse (row_group_size {_ROW_GROUP_SIZE});
-            use warehouse; detach aside
+            attach ':memory:' as aside; use aside; detach {self._database};
+            attach {literal(str(self._warehouse))} as {self._database}
+                (row_group_size {_ROW_GROUP_SIZE});
+            use {self._database}; detach aside
             """
         ).fetchall()
         text_functions.register(conn)
-        conn.register_filesystem(self._loader.file_system)
-        conn.create_function(
-            "pyscore_loader", self._loader.call, [VARCHAR], VARCHAR, side_effects=True
-        )
 
     def configure_cursor(self, cursor: Connection) -> None:
-        cursor.execute("use warehouse").fetchall()
+        cursor.execute(f"use {self._database}").fetchall()
 
-    def modify_cursor(self, cursor: Connection) -> "_ExplainingCursor":
-        return _ExplainingCursor(cursor, self._loader)
+    def modify_cursor(self, cursor: Connection) -> "_Cursor":
+        return _Cursor(cursor, self._hooks)
 
 
-class _ExplainingCursor:
-    """Turns the failures that a user can mend into plain words."""
+class _Cursor:
+    """Runs the hooks' calls, and turns the failures that a user can mend into plain words."""
 
-    def __init__(self, cursor: Connection, loader: Loader) -> None:
-        self._cursor = cursor
-        self._loader = loader
+    def __init__(self, cursor: Connection, hooks: Hooks) -> None:
+        self._cursor, self._hooks = cursor, hooks
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._cursor, name)
 
-    def execute(self, *arguments: Any) -> Any:
+    def execute(self, sql: str, *bindings: Any) -> Any:
         try:
-            return self._cursor.execute(*arguments)
-        except duckdb.Error as error:
-            message = explain(self._loader.failure or error, self._loader.part)
-            self._loader.finish()
-            if message is None:
-                raise
-            raise _refusal(message) from None
+            if not (bindings and _HOOK in sql):
+                return self._cursor.execute(sql, *bindings)
+            method, arguments = bindings[0]
+            getattr(self._hooks, method)(self._cursor, **arguments)
+            return self._cursor
+        except (duckdb.Error, PyscoreError, OSError) as error:
+            if message := explain(error, None):
+                raise _refusal(message) from None
+            raise
 
 
 def _say(message: str) -> None:

@@ -2,8 +2,11 @@
 
 import html
 import re
+import sys
 from collections.abc import Callable
 from functools import cache, lru_cache
+from importlib import import_module
+from importlib.util import find_spec, module_from_spec
 
 import pyarrow as pa
 from duckdb.func import PythonUDFType
@@ -48,9 +51,16 @@ def decode_entities(markup: str) -> str:
 
 @cache
 def _stemmer() -> Callable[[str], str]:
-    from nltk.stem.porter import PorterStemmer
-
-    return PorterStemmer().stem
+    # NLTK's packages import nearly all of NLTK and SciPy, which takes a second. The stemmer needs
+    # none of that, so empty packages stand in for them while it is imported.
+    empty = [] if "nltk" in sys.modules else ["nltk", "nltk.stem"]
+    for package in empty:
+        sys.modules[package] = module_from_spec(find_spec(package))  # type: ignore[arg-type]
+    try:
+        return import_module("nltk.stem.porter").PorterStemmer().stem
+    finally:
+        for name in empty and [*empty, "nltk.stem.api", "nltk.stem.porter"]:
+            sys.modules.pop(name, None)
 
 
 @lru_cache(maxsize=100_000)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from pyscore.errors import PyscoreError
@@ -59,10 +60,11 @@ class Dataset:
         lent = [self.complete(rows) for rows in offered if rows["label"].nunique() == 2]
         return pd.concat(lent, ignore_index=True) if lent else None
 
-    def batches(self) -> Iterator[pd.DataFrame]:
-        """Every question to predict on, a bounded number at a time."""
-        source = outlook if self.recipe.is_outlook else frames
-        return map(self.complete, source.read_batches(self.connection, self.site))
+    def batches(self, question_ids: np.ndarray) -> Iterator[pd.DataFrame]:
+        """These questions, a bounded number at a time. The outlook takes all that are alive."""
+        if self.recipe.is_outlook:
+            return outlook.read_batches(self.connection, self.site)
+        return map(self.complete, frames.read_batches(self.connection, self.site, question_ids))
 
     def complete(self, questions: pd.DataFrame) -> pd.DataFrame:
         """`questions` with the columns that SQL cannot compute."""

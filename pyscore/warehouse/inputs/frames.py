@@ -10,6 +10,7 @@ from pyscore.warehouse.connection import Connection, has_table
 from pyscore.warehouse.quoting import identifier
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
 TARGETS = ("deleted", "closed", "low_quality")
@@ -31,7 +32,7 @@ _OWN_COLUMNS = [
     "body_terms",
 ]
 _TEXT_RELATIONS = {
-    "int_asks": "intermediate.int_asks",
+    "int_first_sightings": "intermediate.int_first_sightings",
     "int_asker_history": "intermediate.int_asker_history",
     "int_question_parts": "intermediate.int_question_parts",
     "int_term_counts": "intermediate.int_term_counts",
@@ -154,7 +155,7 @@ def frame_sql(
             list_sort(coalesce(terms.title_terms, [])) as title_terms,
             list_sort(coalesce(terms.body_terms, [])) as body_terms
         from chosen
-        inner join {named["int_asks"]} as asks using (site, question_id)
+        inner join {named["int_first_sightings"]} as asks using (site, question_id)
         inner join {named["int_asker_history"]} as history using (site, question_id)
         inner join {named["int_question_parts"]} as parts using (site, question_id)
         left join terms using (site, question_id)
@@ -197,23 +198,16 @@ def read_labelled(
     return read_frame(connection, frame_sql(connection, chosen), [site])
 
 
-def read_batches(connection: Connection, site: str) -> Iterator["pd.DataFrame"]:
-    """Every question of the site, at most `BATCH_ROWS` at a time."""
-    sql = frame_sql(
-        connection,
-        f"""
-        select site, question_id from question_labels
-        where site = ? and question_id > ?
-        order by question_id
-        limit {BATCH_ROWS}
-        """,
-    )
-    last_id = -(2**63)
-    while len(batch := read_frame(connection, sql, [site, last_id])):
-        last_id, is_full = int(batch["question_id"].max()), len(batch) == BATCH_ROWS
-        yield batch
-        if not is_full:
-            return
+def read_batches(
+    connection: Connection, site: str, question_ids: "np.ndarray | None" = None
+) -> Iterator["pd.DataFrame"]:
+    """These questions of the site, or else all, at most `BATCH_ROWS` at a time."""
+    if question_ids is None:
+        every = "select question_id from question_labels where site = ? order by question_id"
+        question_ids = connection.execute(every, [site]).fetchnumpy()["question_id"]
+    sql = frame_sql(connection, "select ?::varchar as site, unnest(?::bigint[]) as question_id")
+    for start in range(0, len(question_ids), BATCH_ROWS):
+        yield read_frame(connection, sql, [site, question_ids[start : start + BATCH_ROWS].tolist()])
 
 
 def _require_features(connection: Connection) -> None:

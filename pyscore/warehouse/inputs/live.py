@@ -5,7 +5,7 @@ new questions alone, and every other relation that they read is a view of the wa
 warehouse is attached only during a call, so a build can run between two.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,12 +21,15 @@ import pyarrow as pa
 
 from pyscore.errors import PyscoreError
 from pyscore.warehouse.building import text_functions
+from pyscore.warehouse.building.models import Built
 from pyscore.warehouse.connection import Connection, opening, settings
 from pyscore.warehouse.inputs import frames
 from pyscore.warehouse.outputs import results
 from pyscore.warehouse.quoting import identifier, literal
 
 ROOT = "int_asks"
+# The same rows without their bodies.
+_ROOTS = (ROOT, "int_first_sightings")
 
 # Up to these sizes, optimising a query takes longer than running it as it is written.
 _FEW_QUESTIONS = 20
@@ -60,8 +63,8 @@ class _Step:
 class LiveFeatures:
     """Use it within `with live.attached():`."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, say_behind: Callable[[list[str]], None]) -> None:
+        self.path, self._say_behind = path, say_behind
         self.snapshots: list[dict[str, Any]] = []  # in time order
         self.saved_models: list[results.Row] = []
         self._lock = Lock()
@@ -95,6 +98,9 @@ class LiveFeatures:
         self.connection.register("given", pa.Table.from_pylist(numbered, _ASKS))
         self.connection.execute(f"create or replace table intermediate.{ROOT} as from given")
         self.connection.unregister("given")
+        self.connection.execute(
+            f"create view if not exists intermediate.{_ROOTS[1]} as from intermediate.{ROOT}"
+        )
         running: dict[str, Future[Any]] = {}
         with ThreadPoolExecutor(_STEPS_AT_ONCE) as pool:
             for step in self._steps:
@@ -139,7 +145,9 @@ class LiveFeatures:
                 order by snapshot_date
                 """,
             )
-            models = {row["name"]: row for row in _rows(stored, "from build.models")}
+            self._say_behind(Built(stored).sites_behind())
+            with_sql = "select * exclude (project) from build.models where sql is not null"
+            models = {row["name"]: row for row in _rows(stored, with_sql)}
             if models != self._build:
                 self._build = None
                 self._plan(stored, models, list(groups))
@@ -157,11 +165,11 @@ class LiveFeatures:
         needed = [*features, *(name for name in tagged if name in frame_sql)]
         while needed:
             name = needed.pop()
-            if name not in (ROOT, *rerun) and (name in tagged or name in features):
+            if name not in (*_ROOTS, *rerun) and (name in tagged or name in features):
                 rerun[name] = models[name]["parents"]
                 needed += rerun[name]
         relations = {name: model["relation"] for name, model in models.items()}
-        read = {parent for parents in rerun.values() for parent in parents} - {ROOT, *rerun}
+        read = {parent for parents in rerun.values() for parent in parents} - {*_ROOTS, *rerun}
         small = set()
         self.connection.execute("use memory; detach database if exists live")
         # Small blocks, since each column of each table takes at least one.

@@ -1,14 +1,24 @@
 """The tables that training writes back: `saved_models` and `predictions`."""
 
 from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pyscore.warehouse import catalogue
+from pyscore.warehouse.building.batches import FIRST_SIGHTINGS
+from pyscore.warehouse.building.models import (
+    Built,
+    Progress,
+    date_of,
+    first_change,
+    record_progress,
+)
 from pyscore.warehouse.connection import Connection, has_table, transaction
 from pyscore.warehouse.outputs import model_files
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
 Row = dict[str, Any]  # of `saved_models`
@@ -28,11 +38,6 @@ create table if not exists predictions (
 );
 """
 
-_BUILD = """
-select md5(list(fingerprint order by name)::varchar) from build.models
-where name in ('question_features', 'question_terms', 'question_text')
-"""
-
 _IS_KEY = "site = $site and model = $model and target = $target"
 
 
@@ -41,25 +46,24 @@ def create_tables(connection: Connection) -> None:
     catalogue.describe(connection)
 
 
-def current_build(connection: Connection) -> str:
-    """A value that changes whenever a snapshot, or the SQL behind a label or feature, does."""
-    return str(connection.execute(_BUILD).fetchall()[0][0])
+def create_all_tables(connection: Connection) -> None:
+    """Empty at first, so that a user's dbt model can read them before anything is trained."""
+    from pyscore.warehouse.outputs import evaluations, review_queue
+
+    for create in (create_tables, evaluations.create_tables, review_queue.create_tables):
+        create(connection)
 
 
 def model_states(connection: Connection) -> list[Row]:
     """The rows of `saved_models`, each with `is_stale` and `has_stale_predictions`."""
     if not has_table(connection, "saved_models"):
         return []
-    return connection.sql(
-        f"""
-        select
-            *,
-            trained_on_build is distinct from ({_BUILD}) as is_stale,
-            predicted_on_build is distinct from ({_BUILD}) as has_stale_predictions
-        from saved_models
-        order by site, is_current desc, model, target
-        """
-    ).to_dicts()
+    query = "from saved_models order by site, is_current desc, model, target"
+    rows, built = connection.sql(query).to_dicts(), Built(connection)
+    for row in rows:
+        row["is_stale"] = row["trained_on_build"] != built.version_of(row["trained_on"])
+        row["has_stale_predictions"] = row["predicted_on_build"] != built.version_of(row["site"])
+    return rows
 
 
 def record(connection: Connection, row: Row) -> None:
@@ -102,14 +106,77 @@ def forget(connection: Connection, row: Row) -> None:
     connection.execute(f"delete from saved_models where {_IS_KEY}", _pick(row))
 
 
-def write_predictions(connection: Connection, row: Row, batches: Iterable["pd.DataFrame"]) -> None:
-    """Replace one saved model's predictions, holding one batch at a time."""
-    import pyarrow as pa
+def drop_outdated_predictions(connection: Connection, row: Row, *, are_final: bool) -> "np.ndarray":
+    """Delete a model's predictions whose features have changed, and give the ids that have none.
 
+    With `are_final`, a question's features depend on no snapshot after its first.
+    """
+    built, site = Built(connection), row["site"]
+    name, goal = f"predictions {row['model']} {row['target']}", _inputs(connection, built, row)
+    since = first_change(built.progress.get(name, {}).get(site), goal)
+    if not are_final and since != date.max:
+        since = date.min
+    connection.execute(
+        f"""
+        delete from predictions
+        where {_IS_KEY} and question_id not in (
+            select question_id from {FIRST_SIGHTINGS} where site = $site and snapshot_date < $since
+        )
+        """,
+        _pick(row) | {"since": since},
+    )
+    record_progress(connection, name, {site: goal})
+    connection.execute(
+        f"update saved_models set predicted_on_build = $version where {_IS_KEY}",
+        _pick(row) | {"version": built.version_of(site)},
+    )
+    missing = connection.execute(
+        f"""
+        select question_id from question_labels
+        anti join (select question_id from predictions where {_IS_KEY}) using (question_id)
+        where site = $site and ($are_final or not exists (from predictions where {_IS_KEY}))
+        order by question_id
+        """,
+        _pick(row) | {"are_final": are_final},
+    )
+    return missing.fetchnumpy()["question_id"]
+
+
+def _inputs(connection: Connection, built: Built, row: Row) -> Progress | None:
+    """What a model's predictions come from, snapshot by snapshot."""
+    questions = built.questions_of(row["site"])
+    if questions is None:
+        return None
+    snapshots = questions.snapshots
+    for name in built.models["question_features"].meta["feature_models"]:
+        # A user's own model is built anew each time, and any of its rows may have changed.
+        if name in built.models and not built.models[name].grows_by:
+            checksums = connection.execute(
+                f"""
+                select sightings.snapshot_date, bit_xor(hash(own))
+                from {built.models[name].relation} as own
+                inner join {FIRST_SIGHTINGS} as sightings using (site, question_id)
+                where site = ?
+                group by all
+                """,
+                [row["site"]],
+            )
+            by_date = dict(checksums.fetchall())
+            snapshots = [f"{each} {by_date.get(date_of(each))}" for each in snapshots]
+    return Progress(f"{questions.code} {row['model_version']}", snapshots)
+
+
+def clear_predictions(connection: Connection, row: Row) -> None:
     connection.execute(f"delete from predictions where {_IS_KEY}", _pick(row))
     connection.execute(
         f"update saved_models set predicted_on_build = null where {_IS_KEY}", _pick(row)
     )
+
+
+def add_predictions(connection: Connection, row: Row, batches: Iterable["pd.DataFrame"]) -> None:
+    """Holds one batch at a time."""
+    import pyarrow as pa
+
     columns = connection.table("predictions").columns
     for batch in batches:
         rows = batch.assign(**_pick(row, "model_version"))[columns]
@@ -117,9 +184,6 @@ def write_predictions(connection: Connection, row: Row, batches: Iterable["pd.Da
         connection.from_arrow(pa.Table.from_pandas(rows, preserve_index=False)).insert_into(
             "predictions"
         )
-    connection.execute(
-        f"update saved_models set predicted_on_build = ({_BUILD}) where {_IS_KEY}", _pick(row)
-    )
 
 
 def count_predictions(connection: Connection) -> "pd.DataFrame":

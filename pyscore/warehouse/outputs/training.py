@@ -13,9 +13,10 @@ import pandas as pd
 from pyscore.errors import PyscoreError, TooFewPositives
 from pyscore.learning.thresholds import Goal
 from pyscore.learning.trained import TrainedModel
+from pyscore.warehouse.building.models import Built
 from pyscore.warehouse.inputs.datasets import Dataset, with_borrowed
 from pyscore.warehouse.inputs.frames import MIN_POSITIVES
-from pyscore.warehouse.outputs.results import Row, current_build
+from pyscore.warehouse.outputs.results import Row
 
 
 def labelled_rows(dataset: Dataset, target: str) -> pd.DataFrame:
@@ -71,13 +72,15 @@ def fit(
         "held_out_precision": model.point.precision,
         "held_out_recall": model.point.recall,
         "held_out_flagged_share": model.point.flagged_share,
-        "trained_on_build": current_build(dataset.connection),
+        "trained_on_build": Built(dataset.connection).version_of(dataset.site),
     }
     return model, facts | stamp | row, stamp | card
 
 
-def predictions(dataset: Dataset, model: TrainedModel) -> Iterator[pd.DataFrame]:
-    for questions in dataset.batches():
+def predictions(
+    dataset: Dataset, model: TrainedModel, question_ids: np.ndarray
+) -> Iterator[pd.DataFrame]:
+    for questions in dataset.batches(question_ids):
         if len(questions):
             check_features(model, questions, dataset.site)
             ids = questions["question_id"]

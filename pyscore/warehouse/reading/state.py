@@ -55,20 +55,6 @@ def edited_text_shares(connection: Connection) -> dict[str, float]:
     return {row["site"]: row["share"] for row in rows}
 
 
-def has_current_features(connection: Connection) -> bool:
-    """Whether the labels and features were built from the snapshots that are loaded now."""
-    if not has_table(connection, "models", "build"):
-        return False
-    [(is_current,)] = connection.execute(
-        """
-        select count(*) = 2 and count(distinct built_from) = 1
-        from build.models
-        where name in ('stg_snapshots', 'question_features')
-        """
-    ).fetchall()
-    return bool(is_current)
-
-
 def held_out_quality(connection: Connection) -> Rows:
     """The rolling figures of each site's current model."""
     if not has_table(connection, "saved_models"):

@@ -1,9 +1,14 @@
-select
-    site,
-    user_id,
-    min(snapshot_date) as seen_on,
-    arg_min(creation_date, snapshot_date) as joined_at
-from {{ ref('stg_users') }}
-where creation_date is not null
-group by site, user_id
+{{ config(materialized='incremental', meta={'grows_by': 'seen_on'}) }}
+
+with users as not materialized (
+    select
+        site,
+        user_id,
+        snapshot_date as seen_on,
+        creation_date as joined_at
+    from {{ ref('stg_users') }}
+    where creation_date is not null
+)
+
+{{ first_shown('users', 'users') }}
 order by site, user_id

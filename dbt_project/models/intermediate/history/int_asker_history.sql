@@ -1,4 +1,5 @@
-{{ config(tags=['per_question'], meta={
+{{ config(materialized='incremental', tags=['per_question'], meta={
+    'grows_by': 'question_id',
     'limits_time': 'Each event counts toward the questions asked after it was known.'
 }) }}
 
@@ -45,7 +46,8 @@ with asks as (
         snapshot_date,
         owner_user_id as user_id,
         tags
-    from {{ ref('int_asks') }}
+    from {{ ref('int_first_sightings') }}
+    {{ where_new_asks() }}
 ),
 
 coverage as (

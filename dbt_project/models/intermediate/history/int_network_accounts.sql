@@ -1,3 +1,5 @@
+{{ config(materialized='incremental', meta={'grows_by': 'seen_on'}) }}
+
 with users as (
     select
         site,
@@ -12,8 +14,10 @@ with users as (
         ) - account_id as newer_accounts
     from {{ ref('stg_users') }}
     where account_id > 0 and creation_date is not null
+    {% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
 )
 
 select * from users
-qualify row_number() over (partition by site, user_id order by seen_on) = 1
+{% call for_later_batch() %}anti join {{ this }} using (site, user_id){% endcall %}
+{{ first_of_each('user_id') }}
 order by site, user_id

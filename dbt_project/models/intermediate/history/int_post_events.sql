@@ -1,4 +1,4 @@
-{{ config(meta={'reads_snapshot_time': {
+{{ config(materialized='incremental', meta={'grows_by': 'seen_on', 'reads_snapshot_time': {
     'closed_date': 'A closure is an event of its time, from the snapshot that first shows it.'
 } }) }}
 
@@ -6,9 +6,10 @@ with coverage as (
     select * from {{ ref('int_coverage') }}
 ),
 
-votes as (
+shown_votes as not materialized (
     select
         site,
+        vote_id,
         post_id,
         snapshot_date as seen_on,
         -- Dumps keep only a vote's day, so it is certain only once that day is over.
@@ -23,12 +24,12 @@ votes as (
         null::bigint as by_user_id
     from {{ ref('stg_votes') }}
     where kind is not null and post_id is not null and creation_date is not null
-    qualify row_number() over (partition by site, vote_id order by snapshot_date) = 1
 ),
 
-comments as (
+shown_comments as not materialized (
     select
         site,
+        comment_id,
         post_id,
         snapshot_date as seen_on,
         creation_date as known_at,
@@ -36,12 +37,12 @@ comments as (
         user_id as by_user_id
     from {{ ref('stg_comments') }}
     where creation_date is not null
-    qualify row_number() over (partition by site, comment_id order by snapshot_date) = 1
 ),
 
-rulings as (
+shown_rulings as not materialized (
     select
         site,
+        post_history_id,
         post_id,
         snapshot_date as seen_on,
         creation_date as known_at,
@@ -49,7 +50,18 @@ rulings as (
         null::bigint as by_user_id
     from {{ ref('stg_post_history') }}
     where post_history_type_id in (10, 11) and post_id is not null and creation_date is not null
-    qualify row_number() over (partition by site, post_history_id order by snapshot_date) = 1
+),
+
+votes as (
+    select * exclude (vote_id) from ({{ first_shown('shown_votes', 'votes') }})
+),
+
+comments as (
+    select * exclude (comment_id) from ({{ first_shown('shown_comments', 'comments') }})
+),
+
+rulings as (
+    select * exclude (post_history_id) from ({{ first_shown('shown_rulings', 'post_history') }})
 ),
 
 -- Each of these happens to a post once, however many rows report it.
@@ -70,6 +82,7 @@ milestones as (
     from {{ ref('stg_posts') }} as posts
     inner join coverage using (site, snapshot_date)
     where posts.closed_date is not null and not coverage.has_history
+    {% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
     union all
     select
         site,
@@ -79,9 +92,11 @@ milestones as (
         'deleted' as kind,
         null as by_user_id
     from {{ ref('int_deletion_proofs') }}
+    {{ where_new_snapshots('seen_on') }}
 )
 
 select * from milestones
+{% call for_later_batch() %}anti join {{ this }} using (site, post_id, kind){% endcall %}
 qualify row_number() over (partition by site, post_id, kind order by seen_on, known_at) = 1
 union all
 select * from votes

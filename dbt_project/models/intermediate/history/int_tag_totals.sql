@@ -1,5 +1,8 @@
+{{ config(materialized='incremental', meta={'grows_by': 'known_at'}) }}
+
 with coverage as (
     select * from {{ ref('int_coverage') }}
+    {{ where_changed_sites() }}
 ),
 
 -- Site-wide totals are kept once, not once for each snapshot. So that a new snapshot changes no
@@ -10,8 +13,19 @@ questions as (
         asks.question_id,
         asks.tags,
         greatest(asks.asked_at, coverage.previous_moment) as known_at
-    from {{ ref('int_asks') }} as asks
+    from {{ ref('int_first_sightings') }} as asks
     inner join coverage using (site, snapshot_date)
+    {% call for_later_batch() -%}
+    where
+        known_at >= getvariable('settled_at')::date
+        or asks.question_id in (
+            select recent.post_id
+            from {{ ref('int_post_events') }} as recent
+            inner join coverage as shown
+                on recent.site = shown.site and recent.seen_on = shown.snapshot_date
+            where greatest(recent.known_at, shown.previous_moment) >= getvariable('settled_at')::date
+        )
+    {%- endcall %}
 ),
 
 events as (
@@ -77,20 +91,31 @@ days as (
         changes.site,
         tagged.tag,
         date_trunc('day', changes.known_at) + interval 1 day as known_at,
+        min(date_trunc('day', changes.known_at) + interval 1 day) as first_known_at,
         sum(1 - changes.is_bad) as questions,
         sum(changes.is_bad) as bad_questions
     from changes
     inner join tagged using (site, question_id)
+    {% call for_later_batch() %}where changes.known_at >= getvariable('settled_at')::date{% endcall %}
     group by all
+    {% call for_later_batch() -%}
+    -- The totals go on from the last ones that stand.
+    union all
+    select site, tag, max(known_at), min(first_known_at), max(questions), max(bad_questions)
+    from {{ this }}
+    semi join tagged using (site, tag)
+    group by site, tag
+    {%- endcall %}
 )
 
 select
     site,
     tag,
     known_at,
-    min(known_at) over so_far as first_known_at,
+    min(first_known_at) over so_far as first_known_at,
     (sum(questions) over so_far)::integer as questions,
     (sum(bad_questions) over so_far)::integer as bad_questions
 from days
 window so_far as (partition by site, tag order by known_at rows unbounded preceding)
+{% call for_later_batch() %}qualify known_at > getvariable('settled_at'){% endcall %}
 order by site, tag

@@ -1,4 +1,6 @@
-with term_counts as (
+{{ config(materialized='incremental', meta={'grows_by': 'known_at'}) }}
+
+with term_counts as not materialized (
     select * from {{ ref('int_term_counts') }}
 ),
 
@@ -9,8 +11,10 @@ questions as (
         asks.question_id,
         date_trunc('month', greatest(asks.asked_at, coverage.previous_moment))
         + interval 1 month as known_at
-    from {{ ref('int_asks') }} as asks
+    from {{ ref('int_first_sightings') }} as asks
     inner join {{ ref('int_coverage') }} as coverage using (site, snapshot_date)
+    {{ where_changed_sites() }}
+    {% call for_later_batch() %}and known_at > getvariable('settled_at'){% endcall %}
 ),
 
 months as (
@@ -31,6 +35,18 @@ months as (
     from questions
     semi join term_counts using (site, question_id)
     group by all
+),
+
+steps as (
+    select * from months
+    {% call for_later_batch() -%}
+    -- The totals go on from the last ones that stand.
+    union all
+    select site, term, max(known_at), max(questions)
+    from {{ this }}
+    semi join months using (site, term)
+    group by site, term
+    {%- endcall %}
 )
 
 select
@@ -38,5 +54,6 @@ select
     term,
     known_at,
     (sum(questions) over (partition by site, term order by known_at))::integer as questions
-from months
+from steps
+{% call for_later_batch() %}qualify known_at > getvariable('settled_at'){% endcall %}
 order by site, term

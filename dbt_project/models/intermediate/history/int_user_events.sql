@@ -1,5 +1,8 @@
-with post_events as (
+{{ config(materialized='incremental', meta={'grows_by': 'seen_on'}) }}
+
+with post_events as not materialized (
     select * from {{ ref('int_post_events') }}
+    {{ where_changed_sites() }}
 ),
 
 -- Owners change and vanish. A post stays with the first one that a snapshot names.
@@ -13,12 +16,21 @@ posts as (
         snapshot_date as seen_on
     from {{ ref('stg_posts') }}
     where post_type_id in (1, 2) and owner_user_id is not null
+    {% call for_batch() %}and {{ in_batch_sites() }}{% endcall %}
+    {% call for_later_batch() -%}
+    and post_id in (
+        select post_id from {{ ref('stg_posts') }} where {{ in_batch_snapshots() }}
+        union all
+        select post_id from post_events where seen_on >= getvariable('since')
+    )
+    {%- endcall %}
     qualify row_number() over (partition by site, post_id order by snapshot_date) = 1
 ),
 
-badges as (
+shown_badges as not materialized (
     select
         site,
+        badge_id,
         user_id,
         snapshot_date as seen_on,
         date as known_at,
@@ -41,7 +53,10 @@ badges as (
         case when name = lower(name) then name end as tag
     from {{ ref('stg_badges') }}
     where user_id is not null and date is not null
-    qualify row_number() over (partition by site, badge_id order by snapshot_date) = 1
+),
+
+badges as (
+    {{ first_shown('shown_badges', 'badges') }}
 ),
 
 events as (
@@ -96,4 +111,5 @@ events as (
 
 -- In this order, scoring a new question reads one asker's rows and skips the rest.
 select * from events
+{{ where_new_snapshots('seen_on') }}
 order by site, user_id

@@ -1,10 +1,17 @@
-{{ config(meta={'reads_snapshot_time': {
+{{ config(materialized='incremental', meta={'grows_by': 'seen_on', 'reads_snapshot_time': {
     'deletion_date': 'A deletion is an event of its time, from the snapshot that first proves it.',
     'is_missing': 'A recheck proves a deletion from the time of the check.'
 } }) }}
 
 with coverage as (
     select * from {{ ref('int_coverage') }}
+    {{ where_changed_sites() }}
+),
+
+wholes as (
+    select * from coverage
+    where is_whole
+    {% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
 ),
 
 sightings as (
@@ -13,10 +20,10 @@ sightings as (
         snapshot_date,
         post_id as question_id,
         creation_date as asked_at,
-        deletion_date,
         lead(snapshot_date) over (partition by site, post_id order by snapshot_date) as next_seen_on
     from {{ ref('stg_posts') }}
     where post_type_id = 1
+    {% call for_batch() %}and site in (select wholes.site from wholes){% endcall %}
 )
 
 select
@@ -27,11 +34,10 @@ select
 from sightings
 inner join coverage as shown
     on sightings.site = shown.site and sightings.snapshot_date = shown.snapshot_date
-inner join coverage as later
+inner join wholes as later
     on sightings.site = later.site and sightings.snapshot_date < later.snapshot_date
 where
-    later.is_whole
-    and (sightings.next_seen_on is null or later.snapshot_date < sightings.next_seen_on)
+    (sightings.next_seen_on is null or later.snapshot_date < sightings.next_seen_on)
     -- A dump is cut days before its date, so an export may know questions that are too new for it.
     and (shown.is_whole or sightings.asked_at <= later.newest_at)
 
@@ -39,11 +45,12 @@ union all
 
 select
     site,
-    question_id,
+    post_id as question_id,
     snapshot_date as seen_on,
     deletion_date as known_at
-from sightings
-where deletion_date is not null
+from {{ ref('stg_posts') }}
+where post_type_id = 1 and deletion_date is not null
+{% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
 
 union all
 
@@ -54,3 +61,4 @@ select
     checked_at as known_at
 from {{ ref('stg_rechecks') }}
 where is_missing
+{% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}

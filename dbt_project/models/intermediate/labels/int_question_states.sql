@@ -1,5 +1,8 @@
-with posts as (
+{{ config(materialized='incremental', meta={'grows_by': 'snapshot_date'}) }}
+
+with posts as not materialized (
     select * from {{ ref('stg_posts') }}
+    {{ where_new_snapshots() }}
 ),
 
 coverage as (
@@ -25,6 +28,7 @@ comments as (
         post_id as question_id,
         count(*) as comment_count
     from {{ ref('stg_comments') }}
+    {{ where_new_snapshots() }}
     group by all
 ),
 
@@ -43,6 +47,7 @@ notices as (
         creation_date
     from {{ ref('stg_post_history') }}
     where post_history_type_id in (10, 11, 17, 35)
+    {% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
     union all
     select
         site,
@@ -53,6 +58,7 @@ notices as (
         creation_date
     from {{ ref('stg_post_links') }}
     where link_type_id = 3
+    {% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
 ),
 
 moderation as (

@@ -1,10 +1,11 @@
-{{ config(tags=['per_question']) }}
+{{ config(materialized='incremental', tags=['per_question'], meta={'grows_by': 'question_id'}) }}
 
 {%- set code = '(?s)<pre>.*?</pre>|<code>.*?</code>' %}
 
 with texts as (
     select * replace (nfc_normalize(title) as title, nfc_normalize(body) as body)
     from {{ ref('question_text') }}
+    {{ where_new_questions() }}
 ),
 
 separated as (

@@ -1,6 +1,15 @@
-{{ config(tags=['per_question']) }}
+{{ config(materialized='incremental', tags=['per_question'], meta={'grows_by': 'question_id'}) }}
 
-with stop_words as (
+with parts as not materialized (
+    select * from {{ ref('int_question_parts') }}
+    {{ where_new_questions() }}
+),
+
+uses as not materialized (
+    {{ token_uses('parts') }}
+),
+
+stop_words as (
     select pattern as word from {{ ref('int_word_categories') }}
     where list_contains(categories, 'stop_words')
 ),
@@ -9,7 +18,7 @@ token_words as (
     select
         token,
         unnest(regexp_extract_all(lower(token), '\pL[\pL\pM]*')) as word
-    from {{ ref('int_tokens') }}
+    from (select distinct token from uses)
 ),
 
 words as (
@@ -38,6 +47,6 @@ select
     token_terms.term,
     sum(uses.in_title::integer)::integer as title_count,
     count(*)::integer - title_count as body_count
-from {{ ref('int_token_uses') }} as uses
+from uses
 inner join token_terms using (token)
 group by uses.site, uses.question_id, token_terms.term

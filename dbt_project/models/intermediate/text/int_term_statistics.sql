@@ -1,7 +1,12 @@
-{{ config(tags=['per_question']) }}
+{{ config(materialized='incremental', tags=['per_question'], meta={'grows_by': 'question_id'}) }}
 
-with totals as (
+with totals as not materialized (
     select * from {{ ref('int_term_totals') }}
+),
+
+asks as (
+    select * from {{ ref('int_first_sightings') }}
+    {{ where_new_asks() }}
 ),
 
 uses as (
@@ -9,7 +14,7 @@ uses as (
         term_counts.*,
         date_trunc('month', asks.asked_at) as month
     from {{ ref('int_term_counts') }} as term_counts
-    inner join {{ ref('int_asks') }} as asks using (site, question_id)
+    inner join asks using (site, question_id)
 ),
 
 term_months as (

@@ -1,4 +1,4 @@
-{{ config(tags=['per_question']) }}
+{{ config(materialized='incremental', tags=['per_question'], meta={'grows_by': 'question_id'}) }}
 
 {%- set body = 'not uses.in_title' %}
 {%- set prose = 'not uses.in_title and not uses.in_code' %}
@@ -30,8 +30,17 @@
 {%- do sums.update({category: ('tokens.in_' ~ category, prose)}) %}
 {%- endfor %}
 
-with parts as (
+with parts as not materialized (
     select * from {{ ref('int_question_parts') }}
+    {{ where_new_questions() }}
+),
+
+uses as not materialized (
+    {{ token_uses('parts') }}
+),
+
+tokens as (
+    {{ counted_tokens('uses', ref('int_word_categories')) }}
 ),
 
 -- Whole numbers add up exactly as doubles, and more quickly than as DuckDB's 128-bit sums.
@@ -42,9 +51,9 @@ sums as (
         {%- for name, (value, place) in sums.items() %}
         sum(({{ value }})::double * ({{ place }})::double) as {{ name }},
         {%- endfor %}
-        count(distinct case when {{ body }} then tokens.word_id end) as body_unique_words
-    from {{ ref('int_token_uses') }} as uses
-    inner join {{ ref('int_tokens') }} as tokens using (token)
+        list_unique(list(case when {{ body }} then tokens.word_id::integer end)) as body_unique_words
+    from uses
+    inner join tokens using (token)
     group by uses.site, uses.question_id
 )
 

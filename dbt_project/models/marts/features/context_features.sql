@@ -1,19 +1,23 @@
-{{ config(tags=['per_question']) }}
+{{ config(materialized='incremental', tags=['per_question'], meta={'grows_by': 'question_id'}) }}
 
 with asks as (
-    select * from {{ ref('int_asks') }}
+    select * from {{ ref('int_first_sightings') }}
+    {{ where_new_asks() }}
 ),
 
 history as (
     select * from {{ ref('int_asker_history') }}
+    {{ where_new_questions() }}
 ),
 
 texts as (
     select * from {{ ref('question_text') }}
+    {{ where_new_questions() }}
 ),
 
 parts as (
     select * from {{ ref('int_question_parts') }}
+    {{ where_new_questions() }}
 ),
 
 accounts as (
@@ -41,7 +45,7 @@ accounts as (
     where coverage.has_account_ids
 ),
 
-totals as (
+totals as not materialized (
     select * from {{ ref('int_tag_totals') }}
 ),
 

@@ -12,6 +12,8 @@ models:
       One row per site and question: posting-time features beyond the papers', by the rules of
       `meta_features`. Tag and site figures count whole days before the asking. An earlier question
       is bad from when it was known to be closed, deleted or negative in score.
+    data_tests:
+      - unique_key
     columns:
       - name: site
         description: The site's name.

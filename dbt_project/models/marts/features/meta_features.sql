@@ -1,4 +1,4 @@
-{{ config(tags=['per_question']) }}
+{{ config(materialized='incremental', tags=['per_question'], meta={'grows_by': 'question_id'}) }}
 
 with history as (
     select
@@ -7,14 +7,17 @@ with history as (
         -- `greatest` would turn an unknown age into 1.
         case when account_age_days = 0 then 1 else account_age_days end as active_days
     from {{ ref('int_asker_history') }}
+    {{ where_new_questions() }}
 ),
 
 texts as (
     select * from {{ ref('question_text') }}
+    {{ where_new_questions() }}
 ),
 
 counts as (
     select * from {{ ref('int_text_counts') }}
+    {{ where_new_questions() }}
 )
 
 select

@@ -7,7 +7,7 @@ models:
       of the moment of asking. History counts events known strictly before it, and scores are
       rebuilt from votes, each of which counts from the midnight after its stamp. A feature is NULL
       where the question's first snapshot did not supply its input or owner, and a mean of nothing
-      is NULL. The body is the visible prose and code of `int_question_parts`; `int_tokens` says
+      is NULL. The body is the visible prose and code of `int_question_parts`; `int_text_counts` says
       what a word is.
     data_tests:
       - unique_key

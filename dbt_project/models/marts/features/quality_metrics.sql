@@ -1,15 +1,18 @@
-{{ config(tags=['per_question']) }}
+{{ config(materialized='incremental', tags=['per_question'], meta={'grows_by': 'question_id'}) }}
 
 with history as (
     select * from {{ ref('int_asker_history') }}
+    {{ where_new_questions() }}
 ),
 
 texts as (
     select * from {{ ref('question_text') }}
+    {{ where_new_questions() }}
 ),
 
 terms as (
     select * from {{ ref('int_term_statistics') }}
+    {{ where_new_questions() }}
 ),
 
 counts as (
@@ -25,6 +28,7 @@ counts as (
         words / sentences as words_per_sentence,
         prose_syllables / words as syllables_per_word
     from {{ ref('int_text_counts') }}
+    {{ where_new_questions() }}
 )
 
 select

@@ -5,7 +5,7 @@ models:
     description: >
       One row per site and question: the 40 metrics of the review-queue paper (11 Stack Overflow, 11
       readability, 18 popularity), as of the moment of asking, by the rules of `meta_features`.
-      Readability formulas read the prose alone and are NULL if it has no word; `int_tokens` says
+      Readability formulas read the prose alone and are NULL if it has no word; `int_text_counts` says
       how words, syllables and sentence ends are found.
     columns:
       - name: site

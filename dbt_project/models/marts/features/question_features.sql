@@ -1,4 +1,4 @@
-{{ config(materialized='tracked_view', meta={'feature_models': var('feature_models')}) }}
+{{ config(materialized='view', meta={'feature_models': var('feature_models')}) }}
 
 select
     labels.site,

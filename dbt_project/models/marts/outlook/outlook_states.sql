@@ -1,5 +1,5 @@
 -- A view, so that a build pays nothing for it.
-{{ config(materialized='tracked_view') }}
+{{ config(materialized='view') }}
 
 with sightings as (
     select * from {{ ref('int_question_states') }}

@@ -1,13 +1,18 @@
+{{ config(materialized='incremental', meta={'grows_by': 'site'}) }}
+
 with states as (
     select * from {{ ref('int_question_states') }}
+    {{ where_changed_sites() }}
 ),
 
 coverage as (
     select * from {{ ref('int_coverage') }}
+    {{ where_changed_sites() }}
 ),
 
 proofs as (
     select * from {{ ref('int_deletion_proofs') }}
+    {{ where_changed_sites() }}
 ),
 
 sites as (
@@ -60,6 +65,7 @@ rechecked as (
         site,
         question_id
     from {{ ref('stg_rechecks') }}
+    {{ where_changed_sites() }}
 ),
 
 -- Where a list has blanked all of its deleted questions, those that it shows whole are survivors.

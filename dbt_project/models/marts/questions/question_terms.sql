@@ -1,4 +1,4 @@
-{{ config(materialized='tracked_view', tags=['per_question']) }}
+{{ config(materialized='view', tags=['per_question']) }}
 
 {%- for field, count in {
     'title': 'title_count', 'body': 'body_count', 'mixed': 'title_count + body_count'

@@ -1,4 +1,4 @@
-{{ config(tags=['per_question']) }}
+{{ config(materialized='incremental', tags=['per_question'], meta={'grows_by': 'question_id'}) }}
 
 {%- set blocks = 'p|li|ul|ol|blockquote|h1|h2|h3|h4|h5|h6|dl|dt|dd|table|thead|tbody|tr|th|td' %}
 {%- set inline = 'pre|code|b|strong|i|em|kbd|sub|sup|s|del|strike' %}
@@ -8,6 +8,7 @@
 
 with asks as (
     select * from {{ ref('int_asks') }}
+    {{ where_new_asks() }}
 ),
 
 rendered as (

@@ -75,6 +75,11 @@ models:
       is revision 1, with the body rendered from Markdown. Otherwise it is the post as first seen.
     data_tests:
       - unique_key
+      - relationships:
+          arguments:
+            column_name: (site, question_id)
+            to: ref('question_labels')
+            field: (site, question_id)
     columns:
       - name: site
         description: The site's name.

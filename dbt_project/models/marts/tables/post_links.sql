@@ -1,3 +1,1 @@
-{{ config(materialized='tracked_view', tags='loading') }}
-
 {{ last_supplied('post_links', ref('stg_post_links'), ref('stg_snapshots')) }}

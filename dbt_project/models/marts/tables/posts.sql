@@ -1,3 +1,1 @@
-{{ config(materialized='tracked_view', tags='loading') }}
-
 {{ last_supplied('posts', ref('stg_posts'), ref('stg_snapshots')) }}

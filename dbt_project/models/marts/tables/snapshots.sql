@@ -1,5 +1,3 @@
-{{ config(materialized='tracked_view', tags='loading') }}
-
 select
     site,
     snapshot_date,

@@ -1,3 +1,1 @@
-{{ config(materialized='tracked_view', tags='loading') }}
-
 {{ last_supplied('tags', ref('stg_tags'), ref('stg_snapshots')) }}

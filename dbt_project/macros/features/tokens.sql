@@ -1,11 +1,25 @@
-{{ config(tags=['per_question']) }}
+{# A row for each use of a token. Splitting again is quicker than storing a row for every word. #}
+{% macro token_uses(parts) -%}
+{%- for field in ['title', 'prose', 'code'] %}
+select
+    site,
+    question_id,
+    {{ 'true' if field == 'title' else 'false' }} as in_title,
+    {{ 'true' if field == 'code' else 'false' }} as in_code,
+    unnest(string_split(replace({{ field }}, chr(10), ' '), ' ')) as token
+from {{ parts }}
+{{ 'union all' if not loop.last }}
+{%- endfor %}
+{%- endmacro %}
 
+{# A row for each distinct token, with all that is counted in it, so that each is worked out once. #}
+{% macro counted_tokens(uses, word_categories_model) -%}
 with lexicon as (
-    select * from {{ ref('int_word_categories') }}
+    select * from {{ word_categories_model }}
 ),
 
 tokens as (
-    select distinct token from {{ ref('int_token_uses') }}
+    select distinct token from {{ uses }}
     where token <> ''
 ),
 
@@ -80,3 +94,4 @@ select
     regexp_matches(words.token, '[\w.+-]@[\w-]+(\.[\w-]+)*\.[a-zA-Z]{2,}') as is_email
 from words
 left join categorised using (token)
+{%- endmacro %}

@@ -1,0 +1,138 @@
+"""Converts the raw tables of format 1, which stored every snapshot whole. It needs no dump."""
+
+import json
+import shutil
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from pyscore.dumps import snapshots
+from pyscore.dumps.digests import Digests
+from pyscore.dumps.snapshots import Snapshot
+from pyscore.warehouse.archive import merging, records
+from pyscore.warehouse.archive.reading import PartRead
+from pyscore.warehouse.archive.records import Load, LoadedSnapshot
+from pyscore.warehouse.archive.tables import Table
+from pyscore.warehouse.archive.versions import Incoming
+from pyscore.warehouse.connection import Connection, has_table
+from pyscore.warehouse.quoting import identifier, literal
+
+Row = dict[str, Any]  # of format 1's `raw.raw_snapshots`
+
+_RETIRED = """
+drop table raw.raw_snapshots;
+drop table if exists build.models;
+drop view if exists intermediate.int_token_uses;
+drop table if exists intermediate.int_tokens;
+"""
+
+
+def is_present(connection: Connection) -> bool:
+    query = "from duckdb_tables() where schema_name = 'raw' and table_name = 'raw_snapshots'"
+    return bool(connection.execute(query).fetchall())
+
+
+def was_converted(connection: Connection) -> bool:
+    return has_table(connection, "loaded_snapshots", "raw")
+
+
+def convert(
+    connection: Connection,
+    long_texts: dict[str, tuple[str | None, str]],
+    workspace: Path,
+    say: Callable[[str], None],
+) -> None:
+    """`long_texts` has each table's long text, and SQL for its hash. Call it in a transaction."""
+    rows = connection.sql("from raw.raw_snapshots order by site, snapshot_date").to_dicts()
+    say(f"Upgrading {workspace} to format 2. This is done once, and takes as long as a build.")
+    names = [name for name in long_texts if has_table(connection, name, "raw")]
+    tables = [_create_table(connection, name, long_texts[name][0]) for name in names]
+    inbox = snapshots.stored(workspace / "dumps") + snapshots.stored(workspace / "demo")
+    with Digests(workspace) as digests:
+        for row in rows:
+            snapshot = LoadedSnapshot(row["site"], row["snapshot_date"], host=row["host"])
+            snapshot.given_as_whole = row["is_whole"] if row["is_vouched_for"] else None
+            snapshot.is_synthetic = row["is_synthetic"]
+            for found in inbox:
+                _recognise_files(snapshot, row["files_fingerprint"], found, digests)
+            for table in tables:
+                if load := _load(connection, table, long_texts[table.name][1], row):
+                    load.digests = snapshot.digests
+                    snapshot.loads[table.name] = load
+            # The newest timestamp may have been in a row that a later one of its id overruled.
+            if row["newest_at"] not in (load.newest_at for load in snapshot.loads.values()):
+                snapshot.loads["posts"].newest_at = row["newest_at"]
+            snapshot.renew()
+            records.write(connection, snapshot)
+    connection.execute("".join(f"drop table raw.{name};" for name in names) + _RETIRED)
+    # A command of format 1 that was killed left the files that it had set aside here.
+    if (set_aside := workspace / "dumps" / ".undo").exists():
+        (workspace / "removed").mkdir(exist_ok=True)
+        shutil.move(set_aside, workspace / "removed" / "set-aside")
+
+
+def _create_table(connection: Connection, name: str, long_text: str | None) -> Table:
+    described = connection.execute(
+        f"describe select * exclude (site, snapshot_date, part, fault) from raw.{name}"
+    ).fetchall()
+    types = {column: kind.lower() for column, kind, *_ in described}
+    table = Table(name, next(iter(types)), [], types, long_text)
+    columns = ", ".join(f"{identifier(column)} {kind}" for column, kind in types.items())
+    connection.execute(
+        f"""
+        create or replace table {table.relation} (
+            load_id integer, site varchar, {columns}, text_hash ubigint, text_in integer,
+            part integer, position bigint, fault varchar
+        )
+        """
+    )
+    return table
+
+
+def _load(connection: Connection, table: Table, text_hash: str, row: Row) -> Load | None:
+    old = f"""
+        raw.{table.name}
+        where site = {literal(row["site"])} and snapshot_date = '{row["snapshot_date"]}'
+    """
+    is_listed = table.name in row["tables"]
+    if not is_listed and not connection.execute(f"select 1 from {old} limit 1").fetchall():
+        return None
+    incoming = Incoming(connection, table, row["site"])
+    incoming.insert(
+        f"""
+        select
+            * exclude (snapshot_date), {incoming.load_id} as load_id, {text_hash} as text_hash,
+            null::integer as text_in
+        from {old}
+        """
+    )
+    supplied = [c for c in table.types if not is_listed or f"{table.name}.{c}" in row["columns"]]
+    part = PartRead(0, row["posts_file"], supplied, files=[])
+    if table.name == "posts":
+        part.is_dump, part.lists_deletions = row["is_whole"], row["lists_deletions"]
+    load = merging.finish(incoming, [part], has_dump=False)
+    incoming.store()
+    return load
+
+
+def _recognise_files(
+    snapshot: LoadedSnapshot, fingerprint: str, found: Snapshot, digests: Digests
+) -> None:
+    """Format 1 knew files by their names, sizes and times, and then only all of them together."""
+    if found.site != snapshot.site or found.date not in (None, snapshot.snapshot_date):
+        return
+    present = [file for file in found.files if file.exists()]
+    states = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in present)
+    described = json.dumps([states, found.settings], sort_keys=True)
+    if sha256(described.encode()).hexdigest()[:32] == fingerprint:
+        snapshot.digests = sorted({digests[file] for file in present})
+    elif found.date:
+        # They may be the loaded files or not, so they are left alone. A build reports a download
+        # that has been written since it was linked.
+        snapshot.former_digests = [
+            digests[file] for file in present if file.stat().st_mtime <= file.lstat().st_mtime
+        ]
+    else:
+        return
+    snapshot.file_names = [file.name for file in found.files]

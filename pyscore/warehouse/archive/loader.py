@@ -1,0 +1,228 @@
+"""Loads what is new. The caller's transaction makes it all or nothing."""
+
+import shutil
+from collections.abc import Callable
+from copy import deepcopy
+from datetime import date, timedelta
+from pathlib import Path
+
+from pyscore.dumps import parts, snapshots
+from pyscore.dumps.digests import Digests
+from pyscore.dumps.members import Members
+from pyscore.dumps.snapshots import Snapshot
+from pyscore.errors import PyscoreError
+from pyscore.warehouse.archive import checks, merging, records, removal, versions
+from pyscore.warehouse.archive.plan import Arrival, Plan, Request
+from pyscore.warehouse.archive.reading import Parser, Reading
+from pyscore.warehouse.archive.records import Load, LoadedSnapshot
+
+# A dump may be named after the month or the quarter's end in which it was begun.
+_DAYS_PAST_DATE = 31
+
+
+class Loader:
+    def __init__(self, parser: Parser, workspace: Path, say: Callable[[str], None]) -> None:
+        self._parser, self._connection = parser, parser.connection
+        self._workspace, self._say = workspace, say
+        self._scratch = workspace / ".scratch"
+        self._digests = Digests(workspace)
+        self._loaded = records.read(self._connection)
+
+    def load(self, request: Request, *, is_refresh: bool) -> None:
+        def needs_reload(load: Load) -> bool:
+            declared = self._parser.tables[load.table_name].types
+            return is_refresh or not set(load.declared).issuperset(declared)
+
+        shutil.rmtree(self._scratch, ignore_errors=True)
+        with self._digests:
+            plan = Plan(self._loaded, self._digests, needs_reload).make(
+                self._inbox(request), request
+            )
+            for notice in plan.notices:
+                self._say(notice)
+            arrivals = self._without_synthetic_among_real(plan.arrivals)
+            changed: dict[str, set[date]] = {}
+            for number, arrival in enumerate(arrivals, 1):
+                if arrival.snapshot.files:
+                    self._say(f"Loading {arrival.snapshot.label} ({number} of {len(arrivals)})")
+                if (day := self._take(arrival)) and not arrival.is_reload:
+                    changed.setdefault(arrival.snapshot.site, set()).add(day)
+        for site, days in changed.items():
+            checks.check_site(self._connection, self._of_site(site), days)
+
+    def _inbox(self, request: Request) -> list[Snapshot]:
+        dumps, demo = self._workspace / "dumps", self._workspace / "demo"
+        if not request.reads_inbox:
+            return []
+        found = snapshots.stored(dumps)
+        if found or request.snapshots or records.has_held_real_data(self._connection):
+            return found
+        if self._loaded or (dumps.is_symlink() and not dumps.exists()):
+            return snapshots.stored(demo)
+        self._say(f"There are no dumps in {dumps}, so this builds the synthetic demo site.")
+        dumps.mkdir(exist_ok=True)
+        if not demo.exists():
+            from pyscore.demo import write_site
+
+            write_site(self._scratch)
+            self._scratch.rename(demo)
+        return [snapshot for snapshot in snapshots.stored(demo) if snapshot.is_synthetic]
+
+    def _without_synthetic_among_real(self, arrivals: list[Arrival]) -> list[Arrival]:
+        def is_real(arrival: Arrival) -> bool:
+            site, day = arrival.snapshot.site, arrival.snapshot.date
+            held = self._loaded.get((site, day)) if day and not arrival.may_replace else None
+            return not (held or arrival.snapshot).is_synthetic
+
+        real = list(filter(is_real, arrivals))
+        synthetic = [key for key, held in self._loaded.items() if held.is_synthetic]
+        if not real and len(synthetic) == len(self._loaded):
+            return arrivals
+        if synthetic or len(real) < len(arrivals):
+            self._say("Leaving out the synthetic snapshots, which never mix with real ones.")
+        for key in synthetic:
+            removal.remove(self._connection, self._loaded.pop(key))
+        return real
+
+    def _take(self, arrival: Arrival) -> date | None:
+        """Gives the snapshot's date, if what a build reads of it has changed."""
+        given = arrival.snapshot
+        reading = Reading(self._parser, given.site, self._say)
+        with Members(self._scratch) as members:
+            reading.read(parts.openers(given, members))
+        loads = self._finish(arrival, reading)
+        day = given.date or self._date(given, loads)
+        held = self._loaded.get((given.site, day))
+        if "posts" in loads and not arrival.is_reload:
+            self._refuse_far_newer(reading, loads["posts"], day)
+        for incoming in reading.incoming.values():
+            incoming.store()
+
+        before = held or LoadedSnapshot(given.site, day)
+        after = self._joined(before, loads, arrival)
+        hosts = (part.host for part in reading.parts.get("posts", []))
+        after.host = given.settings.get("host") or after.host or next(filter(None, hosts), None)
+        after.given_as_whole = given.settings.get("is_whole", after.given_as_whole)
+        after.is_synthetic |= given.is_synthetic and not after.revision
+        is_changed = not after.revision or _as_built(after) != _as_built(before)
+        if is_changed:
+            after.renew()
+        records.write(self._connection, after)
+        self._loaded[given.site, day] = after
+        kept = {load.load_id for load in after.loads.values()}
+        dropped = (x for x in (*before.loads.values(), *loads.values()) if x.load_id not in kept)
+        versions.release(self._connection, given.site, dropped)
+        return day if is_changed else None
+
+    def _finish(self, arrival: Arrival, reading: Reading) -> dict[str, Load]:
+        """The load of each table that was read, with one row for each id."""
+        given = arrival.snapshot
+        may_merge = not (arrival.may_replace or arrival.is_reload)
+        held = self._loaded.get((given.site, given.date)) if given.date and may_merge else None
+        has_dump = any(part.is_dump for part in reading.parts.get("posts", []))
+        loads = {}
+        for name, incoming in reading.incoming.items():
+            read = reading.parts[name]
+            tag_files = reading.tag_files if name == "posts" else []
+            digests = {self._digests[file] for part in read for file in part.files + tag_files}
+            stored = held.loads.get(name) if held else None
+            if stored and all(part.is_pages for part in read) and not _covers(digests, stored):
+                merging.add_stored_rows(incoming, read, stored)
+                digests.update(stored.digests)
+            loads[name] = load = merging.finish(incoming, read, has_dump=has_dump)
+            load.digests = sorted(digests)
+            if tag_files:
+                merging.attach_question_tags(incoming)
+                load.supplied = sorted({*load.supplied, "tags"})
+            if name == "posts" and not load.row_count and "rechecks" not in reading.incoming:
+                raise PyscoreError(f"{load.label} holds no posts. Fetch or export it again.")
+        if "posts" not in loads and (given.site, given.date) not in self._loaded:
+            raise _no_posts(given, reading)
+        return loads
+
+    def _date(self, given: Snapshot, loads: dict[str, Load]) -> date:
+        newest = max(filter(None, (load.newest_at for load in loads.values())), default=None)
+        if newest is None:
+            raise PyscoreError(f"{given.label} holds no timestamp to date it by. Pass --date.")
+        self._say(f"Dated {given.label} {newest.date()}, by its newest timestamp.")
+        return newest.date()
+
+    def _refuse_far_newer(self, reading: Reading, posts: Load, day: date) -> None:
+        newest = f"select max(creation_date)::date from {reading.incoming['posts'].rows}"
+        [(newest_day,)] = self._connection.execute(newest).fetchall()
+        if newest_day and newest_day > day + timedelta(_DAYS_PAST_DATE):
+            raise PyscoreError(
+                f"{posts.label} has posts up to {newest_day}, so it cannot be the snapshot of "
+                f"{day}. Add it with the right --date, or correct the date in its folder's name."
+            )
+
+    def _joined(
+        self, before: LoadedSnapshot, loads: dict[str, Load], arrival: Arrival
+    ) -> LoadedSnapshot:
+        """The snapshot with these loads. Without `--replace`, it loses nothing that it had."""
+        after = deepcopy(before)
+        lost = []
+        if arrival.may_replace and "posts" in loads:
+            lost = [load for name, load in before.loads.items() if name not in loads]
+            after = LoadedSnapshot(before.site, before.snapshot_date, host=before.host)
+            after.former_digests = before.former_digests + before.digests
+        for name, load in sorted(loads.items(), key=lambda item: item[0] != "posts"):
+            stored = before.loads.get(name)
+            after.loads[name] = load
+            if stored is None:
+                continue
+            if versions.have_same_rows(self._connection, stored, load):
+                if set(stored.supplied).issuperset(load.supplied) and not arrival.may_replace:
+                    after.loads[name] = deepcopy(stored)
+                    after.loads[name].digests = load.digests
+                    after.loads[name].declared = load.declared
+            elif arrival.may_replace:
+                lost.append(stored)
+            elif arrival.is_reload and not _covers(set(load.digests), stored):
+                after.loads[name] = stored
+            elif not _covers(set(load.digests), stored):
+                raise _needs_replace(before, load, arrival.snapshot)
+        if lost:
+            others = (x for x in self._of_site(before.site) if x is not before)
+            staying = [load for each in (*others, after) for load in each.loads.values()]
+            loss = removal.describe_loss(self._connection, lost, staying)
+            self._say(f"Replacing {before.label} takes away {loss}.")
+
+        files = arrival.snapshot.files
+        in_use = {digest for load in after.loads.values() for digest in load.digests}
+        in_use.update(self._digests[file] for file in files)
+        former = {digest for load in before.loads.values() for digest in load.digests} - in_use
+        after.digests = sorted(in_use.union(after.digests) - former)
+        after.former_digests = sorted(former.union(after.former_digests).difference(after.digests))
+        after.file_names = sorted({*after.file_names, *(file.name for file in files)})
+        return after
+
+    def _of_site(self, site: str) -> list[LoadedSnapshot]:
+        return [self._loaded[key] for key in sorted(self._loaded) if key[0] == site]
+
+
+def _covers(digests: set[str], stored: Load) -> bool:
+    """Whether every file that a load came from is among these."""
+    return bool(stored.digests) and digests.issuperset(stored.digests)
+
+
+def _as_built(snapshot: LoadedSnapshot) -> object:
+    return snapshot.given_as_whole, {load.load_id for load in snapshot.loads.values()}
+
+
+def _no_posts(given: Snapshot, reading: Reading) -> PyscoreError:
+    skipped = f" {reading.skipped[0]} has no Id and CreationDate." if reading.skipped else ""
+    return PyscoreError(
+        f"{given.label} has no posts file, such as Posts.xml, and every snapshot needs one."
+        f"{skipped} Add it together with the other files, or name their snapshot with --site and "
+        "--date."
+    )
+
+
+def _needs_replace(held: LoadedSnapshot, load: Load, given: Snapshot) -> PyscoreError:
+    dated = "" if given.date else f"Its newest timestamp dates {load.label} {held.snapshot_date}. "
+    return PyscoreError(
+        f"{dated}{held.label} is loaded already, and {load.label} has other {load.table_name}. "
+        "Nothing was changed. To keep both, add it with another --date or --site. To put it in the "
+        "place of what is loaded, add it with --replace. If it lies in dumps/, move it out first."
+    )

@@ -1,0 +1,65 @@
+"""A workspace's folder: its paths, its lock, and where its progress is told."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pyscore.errors import PyscoreError
+from pyscore.warehouse import version
+from pyscore.warehouse.disk import explaining_full_disk
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+    from pyscore.warehouse.connection import Connection
+
+
+class Folder:
+    def __init__(self, path: Path, *, quiet: bool = False) -> None:
+        self.path, self.quiet = path, quiet
+        self.dumps = path / "dumps"
+        self.models = path / "models"
+        self.warehouse = path / "warehouse.duckdb"
+
+    def say(self, message: str) -> None:
+        if not self.quiet:
+            from pyscore.reporting.terminal import inert
+
+            print(inert(message), file=sys.stderr, flush=True)
+
+    def connect(self, *, read_only: bool = True) -> "Connection":
+        from pyscore.warehouse.connection import connect
+
+        return connect(self.warehouse, read_only=read_only, say=self.say)
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """Hold the workspace for a change, after any other command's. Calls may nest."""
+        from filelock import Timeout
+
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            self.say("Waiting for another pyscore command on this workspace to finish.")
+            self._lock.acquire()
+        except OSError as error:
+            raise PyscoreError(
+                f"{self.path} cannot be used as a workspace: {error.strerror}. "
+                "Name a folder that you can write to with -w."
+            ) from None
+        try:
+            with explaining_full_disk():
+                version.record(self.path)
+                yield
+        finally:
+            self._lock.release()
+
+    @cached_property
+    def _lock(self) -> "BaseFileLock":
+        from filelock import FileLock
+
+        return FileLock(self.path / ".lock")
