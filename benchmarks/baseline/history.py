@@ -19,7 +19,6 @@ _POST_VOTES = {
     2: "up_votes",
     3: "down_votes",
     4: "offensive_votes",
-    8: "bounty_start_votes",
     9: "bounty_end_votes",
     12: "spam_votes",
     16: "approved_edit_suggestions",
@@ -93,6 +92,8 @@ def _events(read: Reader) -> list[pd.DataFrame]:
 
     comments = on_posts("Comments", "UserId")
     rulings = on_posts("PostHistory", "PostHistoryTypeId").query("10 <= PostHistoryTypeId <= 11")
+    offers = read("Votes", "UserId CreationDate VoteTypeId").query("VoteTypeId == 8")
+    offers = offers.assign(user=offers["UserId"], at=offers["CreationDate"] + pd.Timedelta("1D"))
     badges = read("Badges", "UserId Date Name").set_axis(["user", "at", "name"], axis=1)
     return [
         events(
@@ -101,6 +102,7 @@ def _events(read: Reader) -> list[pd.DataFrame]:
             previous_answers=posts["type"] == 2,
         ),
         events(votes, **amounts),
+        events(offers, bounty_start_votes=offers["at"].notna()),
         events(comments, comments=comments["UserId"] != comments["user"]),
         events(
             rulings,

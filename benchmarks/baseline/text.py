@@ -24,7 +24,8 @@ _EMAIL = re.compile(r"[\w.+-]@[\w-]+(?:\.[\w-]+)*\.[a-zA-Z]{2,}")
 _SENTENCE_END = re.compile(r"(?i)(?<!e\.g)(?<!i\.e)(?<!\bvs)[.!?][\"'\u2019\u201d)\]]*(?:\s|$)")
 _SILENT_END = re.compile(r"([^aeiouyl]e|[aeiouyl]le|[^aeiouydt]ed|[^aeiouycghlsxz]es)$")
 
-stem = cache(PorterStemmer().stem)
+_PORTER = PorterStemmer(PorterStemmer.ORIGINAL_ALGORITHM)
+stem = cache(lambda word: _PORTER.stem(word) or word)
 
 
 @cache

@@ -62,7 +62,15 @@ class Client:
                 return
 
     def recheck(self, question_ids: Sequence[int]) -> Iterator[Page]:
-        """Only a complete reply gets `asked_ids`, and so proves that an id is gone."""
+        """The ids that a reply leaves out are asked for again, since one reply may be at fault."""
+        missing: list[int] = []
+        for page in self._ask_for(question_ids):
+            missing += sorted(set(page.get("asked_ids", ())) - ids_on([page]))
+            yield page
+        yield from self._ask_for(missing)
+
+    def _ask_for(self, question_ids: Sequence[int]) -> Iterator[Page]:
+        """Only a complete reply gets `asked_ids`, and so shows that an id is missing."""
         for start in range(0, len(question_ids), PAGE_SIZE):
             if self._is_quota_spent():
                 return

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pyscore.dumps import names
-from pyscore.dumps.snapshots import UNDATED, Snapshot
+from pyscore.dumps.snapshots import UNDATED, Snapshot, name_in_inbox
 from pyscore.errors import PyscoreError
 
 _MAX_NAME_BYTES = 100
@@ -39,8 +39,8 @@ class Inbox:
     ) -> None:
         """Another file of the same name makes way."""
         for file in files:
-            link, target = folder / file.name, file.resolve()
-            if link.resolve() == target:
+            link, target = folder / name_in_inbox(file), file.resolve()
+            if target == link.resolve() or file.is_relative_to(folder):
                 continue
             self.take_out([link] if os.path.lexists(link) else [])
             folder.mkdir(parents=True, exist_ok=True)
@@ -48,7 +48,9 @@ class Inbox:
             if move:
                 shutil.move(file, link)
             else:
-                link.symlink_to(os.path.relpath(target, folder.resolve()) if is_within else target)
+                _link(
+                    link, Path(os.path.relpath(target, folder.resolve())) if is_within else target
+                )
         draft = folder / f".{names.SETTINGS_FILE}"
         if settings:
             draft.write_text(json.dumps(settings, indent=2) + "\n")
@@ -82,6 +84,13 @@ class Inbox:
                 folder = folder.parent
 
 
+def _link(link: Path, target: Path) -> None:
+    try:
+        link.symlink_to(target)
+    except OSError:  # On Windows, only a hard link needs no privilege.
+        link.hardlink_to(link.parent / target)
+
+
 def check(snapshot: Snapshot) -> None:
     """Refuse what could have no folder in `dumps/`."""
     site = snapshot.site
@@ -96,7 +105,7 @@ def check(snapshot: Snapshot) -> None:
             f"{site!r} cannot name a site's folder. Pass --site with a name of at most "
             f"{_MAX_NAME_BYTES} bytes that has no slash and does not begin with a dot."
         )
-    if len({file.name for file in snapshot.files}) < len(snapshot.files):
+    if len(set(map(name_in_inbox, snapshot.files))) < len(snapshot.files):
         folders = sorted({str(file.parent) for file in snapshot.files})
         raise PyscoreError(
             f"{' and '.join(folders[:2])} would both be {snapshot.label}. "

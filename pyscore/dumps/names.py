@@ -6,10 +6,11 @@ from pathlib import PurePath
 
 TABLES = ("posts", "users", "votes", "comments", "badges", "post_history", "post_links", "tags")
 FORMATS = {"xml": "xml", "csv": "csv", "tsv": "csv", "parquet": "parquet", "json": "api"}
+FORMATS |= dict.fromkeys(("jsonl", "ndjson"), "api")
 SETTINGS_FILE = "snapshot.json"
 
 _ENDINGS = re.compile(
-    r"(?:\.(?P<format>xml|csv|tsv|parquet|json))?"
+    r"(?:\.(?P<format>xml|csv|tsv|parquet|json|jsonl|ndjson))?"
     r"(?:\.(?P<packing>gz|bz2|xz|(?:7z\.|zip\.)*(?:7z|zip)))?(?:\.(?P<volume>\d{3}))?$",
     re.IGNORECASE,
 )

@@ -14,7 +14,8 @@ from pyscore.errors import PyscoreError
 MAX_PAGE_BYTES = 200_000_000
 
 # A field counts as supplied if any item has it. These do even if none has: all may be open.
-_IMPLIED = ("question_id", "creation_date", "closed_date")
+_IMPLIED = ("question_id", "creation_date", "closed_date", "closed_reason", "locked_date")
+_MIGRATIONS = ("migrated_to", "migrated_from")
 
 Page = dict[str, Any]
 
@@ -23,7 +24,7 @@ class Pages:
     """The pages of one snapshot, in the order of their fetching, so that later lines win."""
 
     def __init__(self, members: list[Member]) -> None:
-        self.fields = dict.fromkeys(_IMPLIED)
+        self.fields = dict.fromkeys(_IMPLIED + _MIGRATIONS)
         self.host: str | None = None
         self.has_rechecks = False
         self.files = [file for member in members for file in member.files]
@@ -33,15 +34,16 @@ class Pages:
             times.append(page.get("fetched_at", 0))
             self.has_rechecks |= "asked_ids" in page
             for item in page["items"]:
-                self.fields |= dict.fromkeys(_flat(item))
+                self.fields |= dict.fromkeys(flat(item))
                 if not self.host and isinstance(item.get("link"), str):
                     self.host = urlsplit(item["link"].replace("[", "")).hostname
+        self.fetched_at = max(times) if all(times) else None
         self._members = [m for _, m in sorted(zip(times, members, strict=True), key=lambda p: p[0])]
 
     def questions(self) -> Chunks:
         for member, page in self._pages():
             for number, item in enumerate(page["items"], 1):
-                yield _line(_flat(item) | {"place": f"{member.name}, item {number}"})
+                yield line(flat(item) | {"place": f"{member.name}, item {number}"})
 
     def rechecks(self) -> Chunks:
         checks: dict[int, dict[str, Any]] = {}
@@ -50,12 +52,14 @@ class Pages:
             # Only a complete reply proves that an id is gone.
             asked = page.get("asked_ids", []) if page.get("has_more") is False else []
             for question_id in {*asked, *(shown & checks.keys())}:
+                earlier = checks.get(question_id, {}).get("missing_replies", 0)
                 checks[question_id] = {
                     "question_id": question_id,
                     "checked_at": page.get("fetched_at"),
                     "is_missing": question_id not in shown,
+                    "missing_replies": 0 if question_id in shown else earlier + 1,
                 }
-        yield from map(_line, checks.values())
+        yield from map(line, checks.values())
 
     def _pages(self) -> Iterator[tuple[Member, Page]]:
         return ((member, _read(member)) for member in self._members)
@@ -84,6 +88,7 @@ def _read(member: Member) -> Page:
         and _is_list_of(page.get("items"), dict)
         and _is_list_of(page.get("asked_ids", []), int)
         and isinstance(page.get("fetched_at", 0), int | float)
+        and 0 <= page.get("fetched_at", 0) < 2**32
         and not any(isinstance(item.get("question_id"), list | dict) for item in page["items"])
     ):
         raise PyscoreError(
@@ -101,16 +106,21 @@ def _is_list_of(values: object, kind: type) -> bool:
     return isinstance(values, list) and all(isinstance(value, kind) for value in values)
 
 
-def _flat(item: dict[str, Any]) -> dict[str, Any]:
-    flat = dict(item)
+def flat(item: dict[str, Any]) -> dict[str, Any]:
+    """An API item with the columns of `posts`."""
+    row = dict(item)
     for person in ("owner", "last_editor"):
         if isinstance(item.get(person), dict):
-            flat[f"{person}_user_id"] = flat.pop(person).get("user_id")
-    for key in ("title", "body_markdown"):
+            row[f"{person}_user_id"] = row.pop(person).get("user_id")
+    for key in ("title", "body_markdown", "closed_reason"):
         if isinstance(item.get(key), str):
-            flat[key] = html.unescape(item[key])
-    return flat
+            row[key] = html.unescape(item[key])
+    for key in _MIGRATIONS:
+        if isinstance(item.get(key), dict):
+            other = item[key].get("other_site")
+            row[key] = (isinstance(other, dict) and other.get("site_url")) or "another site"
+    return row
 
 
-def _line(values: dict[str, Any]) -> bytes:
+def line(values: dict[str, Any]) -> bytes:
     return json.dumps(values, ensure_ascii=False).encode(errors="replace") + b"\n"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from pyscore.dumps import delimited, names, xml
+from pyscore.dumps import delimited, json_rows, names, xml
 from pyscore.dumps.members import Member, Members
 from pyscore.dumps.pages import Pages
 from pyscore.dumps.snapshots import Snapshot
@@ -28,7 +28,9 @@ class Part:
     root: str = ""  # The name of an XML file's root element.
     lines_above: int = 0  # The lines that DuckDB meets before the first row.
     is_careful: bool = False
+    has_markdown_bodies: bool = False  # In the column that is meant for HTML.
     host: str | None = None
+    fetched_at: float | None = None  # In seconds since 1970, for pages that all say when.
     path: str | None = None  # DuckDB reads either this file or the chunks.
     chunks: Chunks | None = None
     files: list[Path] = field(default_factory=list)  # The user's files that it comes from.
@@ -41,7 +43,7 @@ Opener = Callable[..., Part]
 def openers(snapshot: Snapshot, members: Members) -> list[Opener]:
     """In the order of loading: where two parts have the same row, the later one wins."""
     found = members.list(snapshot.files, snapshot.label)
-    files = [member for member in found if names.format_of(member.name) != "api"]
+    files = [m for m in found if names.format_of(m.name) != "api" or json_rows.holds_rows(m)]
     _refuse_rivals(files)
     # Beside tables, a JSON file may be no more than a description of them.
     pages = [m for m in found if m not in files and (not files or b'"items"' in m.head())]
@@ -75,8 +77,12 @@ def _open_file(member: Member, members: Members, *, careful: bool) -> Part:
         part.is_careful, part.chunks, part.root = rows.is_careful, rows.chunks, rows.root
         part.path = None if rows.chunks else glob.escape(str(member.path))
         part.lines_above = rows.lines_above
-        part.table = names.table_of(rows.root) or part.table
+        # A closed site's last dump has PostsWithDeleted.xml.
+        part.table = names.table_of(rows.root.lower().removesuffix("withdeleted")) or part.table
         part.format = part.table and "xml"
+    elif part.format == "api":
+        part.format = "json"
+        part.header, part.chunks = json_rows.rows(member)
     elif part.format == "parquet":
         import pyarrow.parquet as pq
 
@@ -106,11 +112,11 @@ def _open_pages(pages: Pages, label: str, *, careful: bool) -> Part:
 
 
 def _open_rechecks(pages: Pages, label: str, *, careful: bool) -> Part:
-    header = ["question_id", "checked_at", "is_missing"]
+    header = ["question_id", "checked_at", "is_missing", "missing_replies"]
     return _of_pages(pages, label, header, pages.rechecks())
 
 
 def _of_pages(pages: Pages, label: str, header: list[str], chunks: Chunks) -> Part:
     part = Part(label, "api", header=header, is_careful=True, host=pages.host, chunks=chunks)
-    part.files = pages.files
+    part.files, part.fetched_at = pages.files, pages.fetched_at
     return part

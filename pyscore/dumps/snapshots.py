@@ -25,10 +25,11 @@ class Snapshot:
     date: date | None
     files: list[Path]
     settings: dict[str, Any] = field(default_factory=dict)
+    is_named_by_archive: bool = False  # which may have another name than the site had before
 
     @property
     def folder(self) -> Path:
-        return self.files[0].parent
+        return _home(self.files[0])
 
     @property
     def label(self) -> str:
@@ -48,30 +49,58 @@ def find(paths: Iterable[Path], site: str | None = None, day: date | None = None
     by_folder: dict[Path, list[Path]] = defaultdict(list)
     for path in paths:
         for file in _files_at(path):
-            by_folder[file.parent].append(file)
+            by_folder[_home(file)].append(file)
     named = [
         (site or _site_of(file, files), day or _date_of(file), file)
         for files in by_folder.values()
         for file in files
         if not _is_catalogue(file, files)
     ]
-    return _grouped(named)
+    found = _grouped(named)
+    for snapshot in found if site is None else ():
+        is_in_dated_folder = snapshot.folder.name == str(names.date_in(snapshot.folder.name))
+        by_folder_name = is_in_dated_folder and names.site_in(snapshot.folder.parent.name)
+        snapshot.is_named_by_archive = not by_folder_name and _has_archive_name(snapshot)
+    return found
+
+
+def name_in_inbox(file: Path) -> str:
+    """A file in its table's own folder takes that folder's name with it."""
+    return "-".join(file.relative_to(_home(file)).parts)
 
 
 def stored(dumps: Path) -> list[Snapshot]:
     """The snapshots in a workspace's `dumps/`, where a folder's name is the site's as it stands."""
     named = []
     for file in _walk(dumps) if dumps.is_dir() else ():
-        *folders, name = file.relative_to(dumps).parts
+        home = _home(file) if _home(file).is_relative_to(dumps) else file.parent
+        folders, name = home.relative_to(dumps).parts, file.name
         if len(folders) > 1 and (names.date_in(folders[1]) or folders[1].startswith(UNDATED)):
             site = folders[0]
         else:
             spelled = (*map(names.site_in, folders), _site_named_by(name))
             site = next(filter(None, spelled), "site")
         dates = map(names.date_in, (*folders[1:], *_dating_name(file), *folders[:1]))
-        is_waiting = file.parent.name.startswith(UNDATED)
+        is_waiting = home.name.startswith(UNDATED)
         named.append((site, None if is_waiting else next(filter(None, dates), None), file))
-    return _grouped(named)
+    found = _grouped(named)
+    for snapshot in found:
+        is_loose = not any(map(names.site_in, snapshot.folder.parts[len(dumps.parts) :]))
+        snapshot.is_named_by_archive = is_loose and _has_archive_name(snapshot)
+    return found
+
+
+def _home(file: Path) -> Path:
+    """The folder of a file's snapshot. An export may have a folder of files for each table."""
+    if not (names.table_of(file.name) or names.is_archive(file.name)):
+        folders = (each for each in file.parents if "=" not in each.name)  # such as year=2020
+        if names.is_dump_name((folder := next(folders)).name) and not names.host_in(folder.name):
+            return folder.parent
+    return file.parent
+
+
+def _has_archive_name(snapshot: Snapshot) -> bool:
+    return any(_site_named_by(file.name) == snapshot.site for file in snapshot.files)
 
 
 def _grouped(named: list[tuple[str, date | None, Path]]) -> list[Snapshot]:
@@ -81,7 +110,7 @@ def _grouped(named: list[tuple[str, date | None, Path]]) -> list[Snapshot]:
         if _is_whole_dump(file.name):
             dumps_in[site, file.parent].add(names.stem(file.name))
     for site, day, file in named:
-        place = file.parent
+        place = _home(file)
         if _is_whole_dump(file.name) and len(dumps_in[site, place]) > 1:
             place /= names.stem(file.name)
         elif names.host_in(place.name) and names.table_of(place.name):
@@ -165,7 +194,7 @@ def _site_named_by(name: str) -> str:
 
 
 def _site_of(file: Path, neighbours: list[Path]) -> str:
-    folder = file.parent
+    folder = _home(file)
     own = _site_named_by(file.name)
     sites = {_site_named_by(other.name) for other in neighbours} - {""}
     if len(sites) > 1 and own:
@@ -179,7 +208,7 @@ def _site_of(file: Path, neighbours: list[Path]) -> str:
 
 
 def _date_of(file: Path) -> date | None:
-    folder = file.parent
+    folder = _home(file)
     spelled = [*_dating_name(file), folder.name]
     if folder.name == str(names.date_in(folder.name)):
         spelled.reverse()

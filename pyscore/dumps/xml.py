@@ -12,7 +12,8 @@ from pyscore.dumps.streams import MAX_ROW_BYTES, ROW_TOO_LONG, Chunks, as_utf8, 
 from pyscore.errors import PyscoreError
 
 _DECLARED = re.compile(rb"<\?xml[^>]*encoding=[\"']([\w.-]+)")
-_PROLOG = re.compile(rb"(?:\s|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
+# A DOCTYPE is passed over with the rest, so a DTD is never opened.
+_PROLOG = re.compile(rb"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+", re.DOTALL)
 _ROOT = re.compile(rb"<([\w-]+)(?:\s[^<>]*?)?(/?)>")
 _FIRST_ROW = re.compile(rb'\s*<row Id="\S*"(?: \w+="[^"<\n]*")* ?/>[ \t]*\r?\n')
 _TAIL_BYTES = 1 << 16
@@ -33,9 +34,9 @@ def rows(member: Member, *, careful: bool) -> Rows:
     head, chunks = peek(_decoded(member))
     prolog = _PROLOG.match(head)
     start = prolog.end() if prolog else 0
-    if head.startswith(b"<!DOCTYPE", start):
+    if b"<!ENTITY" in head[:start] or head.startswith(b"<!DOCTYPE", start):
         raise PyscoreError(
-            f"{member.label} has a DOCTYPE, which no dump has and whose entities are never "
+            f"{member.label} declares entities in its DOCTYPE, which no dump does. They are never "
             "expanded. Delete the DOCTYPE, or fetch the dump again."
         )
     root = _ROOT.match(head, start)

@@ -32,7 +32,7 @@ def build(folder: Folder, options: Sequence[str] = (), request: Request | None =
             raise
         finally:
             # The warehouse has the rows by now, or it never will. `dumps/` only follows it.
-            with suppress(PyscoreError):
+            with suppress(PyscoreError, OSError):
                 filing.file_away(Inbox(folder.path, folder.say), loaded(folder), request)
 
 

@@ -10,7 +10,7 @@ from pyscore.dumps.snapshots import Snapshot
 from pyscore.errors import PyscoreError
 from pyscore.loading import filing
 from pyscore.loading.build import build, choose_project, loaded
-from pyscore.warehouse.archive import removal
+from pyscore.warehouse.archive import removal, undated
 from pyscore.warehouse.connection import transaction
 from pyscore.warehouse.folder import Folder
 
@@ -41,7 +41,7 @@ def remove(folder: Folder, site: str, day: Day | None) -> None:
         plan, dumps = loaded(folder), Inbox(folder.path, folder.say)
         held = plan.sites.get(site, [])
         going = [snapshot for snapshot in held if day in (None, snapshot.snapshot_date)]
-        stored = snapshots.stored(folder.dumps)
+        stored = list(map(plan.under_old_name, snapshots.stored(folder.dumps)))
         files = [
             file
             for snapshot in stored
@@ -72,6 +72,7 @@ def remove(folder: Folder, site: str, day: Day | None) -> None:
             dumps.take_out(files)
             for snapshot in going:
                 removal.remove(connection, snapshot)
+            undated.place_last(connection, staying)
         build(folder)
 
 

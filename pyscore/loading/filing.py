@@ -12,12 +12,12 @@ from pyscore.warehouse.archive.plan import Plan, Request, joins
 def file_away(inbox: Inbox, plan: Plan, request: Request) -> None:
     """Link the given files that are loaded now, and date the folders that waited for it."""
     with plan.digests:
-        for given in request.snapshots:
+        for given in map(plan.under_old_name, request.snapshots):
             held = plan.loaded_as(given)
             if held is None or any(plan.digests[file] not in held.digests for file in given.files):
                 continue
-            folder = inbox.folder_of(given, held.snapshot_date)
-            if not inbox.is_own(folder):
+            folder = inbox.folder_of(given, None if held.is_undated else held.snapshot_date)
+            if not inbox.is_own(folder) or (held.is_undated and given.date):
                 continue
             own = {file.resolve() for file in given.files}
             if request.replace or not joins(given.files):
@@ -34,7 +34,7 @@ def file_away(inbox: Inbox, plan: Plan, request: Request) -> None:
             for waiting in snapshots.stored(inbox.path):
                 if waiting.is_waiting and (held := plan.loaded_as(waiting)):
                     dated = inbox.folder_of(waiting, held.snapshot_date)
-                    if not dated.exists():
+                    if not (held.is_undated or dated.exists()):
                         waiting.folder.rename(dated)
 
 

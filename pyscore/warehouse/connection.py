@@ -54,11 +54,18 @@ def connect(
     with opening(path, must_exist=read_only):
         # A checkpoint would otherwise rewrite every table, to merge the build's small row groups.
         config = settings() | {"max_vacuum_tasks": 0}
+        if not read_only:
+            _make_room_for_log(path)
         patience = 0 if read_only else _patience()
         started, has_said = time.monotonic(), False
         while True:
             try:
                 return duckdb.connect(path, read_only=read_only, config=config)
+            except duckdb.ConnectionException:
+                if not read_only:
+                    raise
+                # This process has it open with other settings, and DuckDB allows only one set.
+                return duckdb.connect(path, read_only=True)
             except duckdb.IOException as error:
                 waited = time.monotonic() - started
                 if not _IS_LOCKED.search(str(error)) or waited >= patience:
@@ -67,6 +74,13 @@ def connect(
                     say(f"Waiting up to {patience:g} s for {_holder(error)} to let go of {path}.")
                     has_said = True
                 time.sleep(0.1)
+
+
+def _make_room_for_log(path: Path) -> None:
+    """DuckDB takes a ? for the end of a path, and puts its log's ending in front of that."""
+    before, mark, after = str(path.resolve()).partition("?")
+    for ending in (".wal", ".wal.checkpoint", ".wal.recovery") if mark else ():
+        Path(f"{before}{ending}?{after}").parent.mkdir(parents=True, exist_ok=True)
 
 
 def _patience() -> float:

@@ -6,14 +6,13 @@ from statistics import fmean
 
 from tests.reference.dump import ANSWER, QUESTION, first_sightings
 
-ACCEPTED, UP, DOWN, FAVORITE, REOPEN = 1, 2, 3, 5, 7
+ACCEPTED, UP, DOWN, FAVORITE, REOPEN, BOUNTY = 1, 2, 3, 5, 7, 8
 CLOSED, REOPENED = 10, 11
 
 VOTES_ON_POSTS = {
     "up_votes": UP,
     "down_votes": DOWN,
     "offensive_votes": 4,
-    "bounty_start_votes": 8,
     "bounty_end_votes": 9,
     "spam_votes": 12,
     "approved_edit_suggestions": 16,
@@ -54,6 +53,7 @@ class Known:
         self.posts = self._grouped("Posts", "OwnerUserId")
         self.badges = self._grouped("Badges", "UserId")
         self.votes = self._grouped("Votes", "PostId")
+        self.votes_cast = self._grouped("Votes", "UserId")
         self.comments = self._grouped("Comments", "PostId")
         self.history = self._grouped("PostHistory", "PostId")
         self.favorites = [
@@ -79,6 +79,10 @@ class Known:
             found["answers_per_day"] = len(answers) / max(age, 1)
         if "Votes" in tables:
             found |= self._from_votes(questions, answers, moment)
+            found["bounty_start_votes"] = sum(
+                vote["VoteTypeId"] == BOUNTY and _counts_from(vote) < moment
+                for vote in self.votes_cast[user]
+            )
         if "PostHistory" in tables:
             found["reopen_votes"] = sum(self._logged(q, REOPENED, moment) for q in questions)
         if "Badges" in tables:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from tests.reference.dump import first_sightings
 
 REOPENED = 11
+UNLOCKED = 15
 MIGRATED_AWAY = 35
 MIGRATED_EITHER_WAY = 17
 
@@ -15,7 +16,7 @@ def labels(snapshots):
     migrated = set()
     for row in sorted(history, key=lambda row: row["CreationDate"]):
         kind = row["PostHistoryTypeId"]
-        if kind == REOPENED:
+        if kind in (REOPENED, UNLOCKED):
             migrated.discard(row["PostId"])
         elif kind == MIGRATED_AWAY or (kind == MIGRATED_EITHER_WAY and row["Comment"][:3] == "to "):
             migrated.add(row["PostId"])

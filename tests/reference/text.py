@@ -24,7 +24,8 @@ with (Path(__file__).parents[2] / "dbt_project/seeds/word_lists.csv").open(encod
     for row in csv.DictReader(f):
         WORD_LISTS[row["category"]].update(row["words"].split())
 
-stem = cache(PorterStemmer().stem)
+_PORTER = PorterStemmer(PorterStemmer.ORIGINAL_ALGORITHM)
+stem = cache(lambda word: _PORTER.stem(word) or word)
 
 
 def parts(body):

@@ -1,7 +1,7 @@
 {#
     The layouts of CSV, TSV, Parquet and API files. The first whose `signs` are all in a file's
     header, with one of its `any` and none of its `lacks`, is used; for a file named after a table,
-    only a layout that fills that table.
+    only a layout that fills that table, or that has it as `named`.
 
     Names are compared in lower case without punctuation. A standard column is read from the
     column of its own name, and a key from `id`, unless the layout maps it to another name, or to
@@ -46,7 +46,8 @@
             'tables': {'posts': {'post_id': 'questionid', 'post_type_id': "'1'"}},
         },
         {
-            'about': "StackLite's question_tags.csv: one row per question and tag",
+            'about': "StackLite's question_tags.csv and StackSample's Tags.csv: a row per question and tag",
+            'named': 'tags',
             'signs': ['id', 'tag'],
             'lacks': ['creationdate'],
             'tables': {'question_tags': {'post_id': 'id', 'tags': 'tag'}},

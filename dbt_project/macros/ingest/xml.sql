@@ -82,7 +82,10 @@
 {%- endmacro %}
 
 {% macro xml_columns(table) %}
-    {{ return(declared(table).types | reject('in', ('body_markdown', 'is_answered')) | list) }}
+    {% set only_in_exports = (
+        'body_markdown', 'is_answered', 'closed_reason', 'locked_date', 'migrated_to', 'migrated_from'
+    ) %}
+    {{ return(declared(table).types | reject('in', only_in_exports) | list) }}
 {% endmacro %}
 
 {#

@@ -91,6 +91,7 @@ unit_tests:
           s,2,2021-08-31,2021-09-01 00:00:00
           s,3,2021-08-31,2021-09-01 00:00:00
       - {input: ref('stg_rechecks'), rows: []}
+      - {input: ref('deletion_rules'), rows: []}
     expect:
       format: csv
       rows: |

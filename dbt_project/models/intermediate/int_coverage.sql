@@ -8,13 +8,13 @@
     'has_bodies': ['posts.body'],
     'has_tags': ['posts.tags'],
     'has_closures': ['posts.closed_date'],
-    'has_view_counts': ['posts.view_count', 'posts.owner_user_id'],
-    'has_parents': ['posts.parent_id'],
     'has_acceptance': ['posts.accepted_answer_id'],
     'has_edit_dates': ['posts.last_edit_date'],
+    'has_locks': ['posts.locked_date'],
     'has_accounts': ['users.creation_date'],
     'has_account_ids': ['users.creation_date', 'users.account_id'],
     'has_votes': ['votes.post_id', 'votes.vote_type_id', 'votes.creation_date'],
+    'has_voters': ['votes.user_id', 'votes.vote_type_id', 'votes.creation_date'],
     'has_badges': ['badges.user_id', 'badges.date'],
     'has_badge_names': ['badges.user_id', 'badges.date', 'badges.name'],
     'has_comments': ['comments.post_id', 'comments.creation_date'],
@@ -25,7 +25,14 @@
 } -%}
 
 with snapshots as (
-    select * from {{ ref('stg_snapshots') }}
+    select
+        *,
+        list_filter(
+            "columns",  -- noqa: RF06
+            lambda name: not list_contains(cut_tables, split_part(name, '.', 1))
+        ) as supplied,
+        count_if(is_whole and not is_copy) over (partition by site order by snapshot_date) as wholes
+    from {{ ref('stg_snapshots') }}
 ),
 
 with_answers as (
@@ -55,16 +62,22 @@ select
     snapshots.moment,
     snapshots.newest_at,
     snapshots.is_whole,
+    snapshots.is_copy,
     snapshots.lists_deletions,
+    snapshots.is_whole and not snapshots.is_copy and snapshots.wholes = 1 as is_first_whole,
+    case when snapshots.wholes = 0 then 1 else 2 end as series,
     max(snapshots.moment) over (
         partition by snapshots.site order by snapshots.snapshot_date
         rows between unbounded preceding and 1 preceding
     ) as previous_moment,
     {%- for flag, columns in needs.items() %}
-    list_has_all(snapshots.columns, {{ columns }}) as {{ flag }},
+    list_has_all(snapshots.supplied, {{ columns }}) as {{ flag }},
     {%- endfor %}
-    with_answers.site is not null or (snapshots.is_whole and has_parents) as has_answers,
-    favorites.first_known_at as first_favorite_at
+    -- The views of an undated export may be from years after its newest question.
+    list_has_all(snapshots.supplied, ['posts.view_count', 'posts.owner_user_id'])
+    and not snapshots.is_undated as has_view_counts,
+    with_answers.site is not null as has_answers,
+    case when has_votes then favorites.first_known_at end as first_favorite_at
 from snapshots
 left join with_answers
     on

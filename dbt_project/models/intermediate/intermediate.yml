@@ -15,7 +15,7 @@ models:
   - name: int_deletion_proofs
     description: >
       One row per site, question and proof that it was deleted: a later whole snapshot lacks it, a
-      source gives its DeletionDate, or a complete API recheck leaves it out. `seen_on` is the
+      source gives its DeletionDate, or two complete API replies leave it out. `seen_on` is the
       proving snapshot. A proof stays here if the question comes back.
 
   - name: int_first_sightings
@@ -55,10 +55,14 @@ models:
 
   - name: int_term_totals
     description: >
-      One row per site, term and month in which it was used: how many questions had used it by the
+      One row per site, series, term and month in which it was used: how many questions had used it by the
       month's end. The empty term counts the questions with any term. A question belongs to the
       month of its asking, or of the previous snapshot's moment if that is later, so that a new
       snapshot changes no total that an earlier question has read.
+
+  - name: int_tag_series
+    description: >
+      `int_tag_totals` for each `series`: 1 until the site's first whole snapshot, and 2 from there.
 
   - name: int_post_events
     description: >

@@ -47,10 +47,10 @@ models:
         description: When it could be known. For a vote, that is the midnight after its stamp.
       - name: kind
         description: >
-          What the user did: `posted`, `commented`, `answer_badge`, `question_badge` or
+          What the user did: `posted`, `commented`, `bounty_start`, `answer_badge`, `question_badge` or
           `other_badge`. Or what happened to their post: `up`, `down`, `accepted`, `favorite`,
           `comment`, `offensive`, `spam`, `close_vote`, `reopen_vote`, `deletion_vote`,
-          `undeletion_vote`, `bounty_start`, `bounty_end`, `moderator_review`, `edit_approved`,
+          `undeletion_vote`, `bounty_end`, `moderator_review`, `edit_approved`,
           `closing` and `reopening` (each time), `closed` and `deleted` (once a post).
       - {name: post_id, description: The post concerned; NULL for a badge.}
       - {name: is_question, description: Whether that post is a question; NULL unless it is the user's own.}
@@ -59,7 +59,8 @@ models:
   - name: int_tag_totals
     description: >
       One row per site, tag and day with a change: running totals by that day's end. What a snapshot
-      is the first to show counts no earlier than the moment of the snapshot before it.
+      is the first to show counts no earlier than the moment of the snapshot before it, except that
+      they start again with the site's first whole snapshot.
     data_tests:
       - unique_key:
           arguments: {columns: [site, tag, known_at]}

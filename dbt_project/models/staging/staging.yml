@@ -2,6 +2,13 @@
 models:
   - name: stg_snapshots
     description: One row per loaded snapshot (`site`, `snapshot_date`), with the columns of `snapshots`.
+    columns:
+      - name: is_undated
+        description: Whether it is an export with no date, which counts as the site's latest.
+      - name: is_copy
+        description: Whether its posts are just as an earlier snapshot has them, so it proves nothing.
+      - name: cut_tables
+        description: The tables that it has, but empty or plainly cut. No feature is counted in them.
     data_tests:
       - unique_key:
           arguments: {columns: [site, snapshot_date]}
@@ -102,4 +109,7 @@ models:
         description: When the reply came.
       - name: is_missing
         data_type: boolean
-        description: Whether the reply lacked the question, which means that it was deleted.
+        description: Whether the reply lacked the question.
+      - name: missing_replies
+        data_type: bigint
+        description: How many replies in a row lacked it that day. It is deleted after two, on any days.

@@ -29,5 +29,9 @@ select
     content_license,
     body_markdown,
     is_answered,
+    closed_reason,
+    locked_date,
+    migrated_to,
+    migrated_from,
     {{ further_columns('posts') }}snapshot_date
 from shown

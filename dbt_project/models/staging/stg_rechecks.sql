@@ -7,5 +7,6 @@ select
     question_id,
     checked_at,
     is_missing,
+    missing_replies,
     {{ further_columns('rechecks') }}snapshot_date
 from shown

@@ -1,7 +1,7 @@
 select
     site,
     snapshot_date,
-    greatest(snapshot_date + interval 1 day, newest_at) as moment,
+    greatest(coalesce(fetched_at, snapshot_date + interval 1 day), newest_at) as moment,
     newest_at,
     is_whole,
     lists_deletions,
@@ -16,5 +16,8 @@ select
     badges_rows,
     post_history_rows,
     post_links_rows,
-    tags_rows
+    tags_rows,
+    is_undated,
+    is_copy,
+    cut_tables
 from {{ ref('raw_snapshots') }}

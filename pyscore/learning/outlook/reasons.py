@@ -1,6 +1,8 @@
 """A question's state in plain words."""
 
 _RULES = {
+    "migrated": "the stub of a migration",
+    "rejected_migration": "migrated here, and closed",
     "abandoned_closed": "closed, with no upvote and no good answer",
     "dead": "30 days with a negative score and no answer",
     "abandoned": "a year with no upvote and no answer",

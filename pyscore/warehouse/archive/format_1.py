@@ -10,7 +10,7 @@ from typing import Any
 from pyscore.dumps import snapshots
 from pyscore.dumps.digests import Digests
 from pyscore.dumps.snapshots import Snapshot
-from pyscore.warehouse.archive import merging, records
+from pyscore.warehouse.archive import cuts, merging, records
 from pyscore.warehouse.archive.reading import PartRead
 from pyscore.warehouse.archive.records import Load, LoadedSnapshot
 from pyscore.warehouse.archive.tables import Table
@@ -20,6 +20,7 @@ from pyscore.warehouse.quoting import identifier, literal
 
 Row = dict[str, Any]  # of format 1's `raw.raw_snapshots`
 
+_ONLY_IN_PAGES = ["closed_reason", "locked_date", "migrated_to", "migrated_from"]
 _RETIRED = """
 drop table raw.raw_snapshots;
 drop table if exists build.models;
@@ -63,6 +64,7 @@ def convert(
             # The newest timestamp may have been in a row that a later one of its id overruled.
             if row["newest_at"] not in (load.newest_at for load in snapshot.loads.values()):
                 snapshot.loads["posts"].newest_at = row["newest_at"]
+            snapshot.cut_tables = cuts.cut_tables(connection, snapshot)
             snapshot.renew()
             records.write(connection, snapshot)
     connection.execute("".join(f"drop table raw.{name};" for name in names) + _RETIRED)
@@ -112,6 +114,8 @@ def _load(connection: Connection, table: Table, text_hash: str, row: Row) -> Loa
     if table.name == "posts":
         part.is_dump, part.lists_deletions = row["is_whole"], row["lists_deletions"]
     load = merging.finish(incoming, [part], has_dump=False)
+    if load.is_dump:  # It need not be read again for the columns that only the API has.
+        load.declared += _ONLY_IN_PAGES
     incoming.store()
     return load
 

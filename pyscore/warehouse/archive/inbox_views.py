@@ -7,6 +7,9 @@ from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.quoting import identifier, literal
 
 _LIMITS = f"max_line_size = {MAX_ROW_BYTES}, buffer_size = {2 * MAX_ROW_BYTES}"
+_PARQUET_TEXT = "nullif(#{number}::varchar, '')"
+# Some databases have no NULL. They write a missing date as the start of 1970, and a missing id as 0.
+_NO_DATE = r"^(0$|1970-01-01|0?1[/.-]0?1[/.-]1970)"
 
 
 def point_at_xml(connection: Connection, part: Part, path: str, table: Table) -> None:
@@ -40,8 +43,11 @@ def point_at_cells(
     conditions = [f"isfinite(try_cast({key} as double))" if needs_key else "true"]
     if part.format == "parquet":
         rows = f"""
-            select {_numbered(part, "#{number}::varchar")}, file_row_number + 1 as position
-            from read_parquet({literal(path)}, hive_partitioning = false, file_row_number = true)
+            select {_numbered(part, _PARQUET_TEXT)}, file_row_number + 1 as position
+            from read_parquet(
+                {literal(path)}, hive_partitioning = false, file_row_number = true,
+                binary_as_string = true
+            )
         """
         rows = f"select *, null::varchar as place from ({rows}) where {conditions[0]}"
     else:
@@ -54,7 +60,15 @@ def point_at_cells(
             from ({_csv(part, path) if part.format == "csv" else _json(part, path)})
             where {" and ".join(conditions)}
         """
+    texts = {name: _without_stand_ins(table, name, text) for name, text in texts.items()}
     _define(connection, table, "select '' as line, 0 as position where false", texts, f"({rows})")
+
+
+def _without_stand_ins(table: Table, column: str, text: str) -> str:
+    if table.types[column] == "timestamp" and column not in table.required:
+        return f"if(regexp_matches({text}, '{_NO_DATE}'), null, {text})"
+    is_reference = column.endswith("_id") and not column.endswith("type_id") and column != table.key
+    return f"if({text} in ('0', '0.0'), null, {text})" if is_reference else text
 
 
 def _csv(part: Part, path: str) -> str:
@@ -72,10 +86,11 @@ def _csv(part: Part, path: str) -> str:
 
 
 def _json(part: Part, path: str) -> str:
+    place = "coalesce(json ->> 'place', 'a recheck')" if part.format == "api" else "null::varchar"
     return f"""
         select
-            {_numbered(part, "json ->> {name}")},
-            coalesce(json ->> 'place', 'a recheck') as place
+            {_numbered(part, "nullif(json ->> {name}, '')")},
+            {place} as place
         from read_ndjson_objects({literal(path)}, compression = 'zstd')
     """
 

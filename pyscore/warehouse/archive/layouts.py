@@ -16,6 +16,7 @@ class Layout:
     any: list[str] = field(default_factory=list)
     lacks: list[str] = field(default_factory=list)
     only: list[str] = field(default_factory=list)
+    named: str | None = None  # the table after which its file may be named, if not its own
     date_order: str | None = None
     about: str = ""
 
@@ -25,7 +26,7 @@ class Layout:
             header.issuperset(self.signs)
             and not header.isdisjoint(self.any or self.signs)
             and header.isdisjoint(self.lacks)
-            and part.table in (None, next(iter(self.tables), None))
+            and part.table in (None, self.named, next(iter(self.tables), None))
         )
 
 
@@ -55,6 +56,8 @@ def mapped_columns(part: Part, layout: Layout, table: Table) -> dict[str, str]:
                 f"{part.label} has no {'id' if column == table.key else column} column, which "
                 f"{table.name} need. Export it again with that column."
             )
+    if part.has_markdown_bodies and "body_markdown" not in texts:
+        texts["body_markdown"] = texts.pop("body")
     if table.name == "posts" and "post_type_id" not in texts:
         texts["post_type_id"] = _inferred_post_type(part, texts)
     return texts

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable
 from copy import deepcopy
+from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from pyscore.dumps.digests import Digests
 from pyscore.dumps.members import Members
 from pyscore.dumps.snapshots import Snapshot
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.archive import checks, merging, records, removal, versions
+from pyscore.warehouse.archive import checks, cuts, merging, records, removal, undated, versions
 from pyscore.warehouse.archive.plan import Arrival, Plan, Request
 from pyscore.warehouse.archive.reading import Parser, Reading
 from pyscore.warehouse.archive.records import Load, LoadedSnapshot
@@ -27,6 +28,7 @@ class Loader:
         self._scratch = workspace / ".scratch"
         self._digests = Digests(workspace)
         self._loaded = records.read(self._connection)
+        self._dated_twins: list[LoadedSnapshot] = []
 
     def load(self, request: Request, *, is_refresh: bool) -> None:
         def needs_reload(load: Load) -> bool:
@@ -41,14 +43,19 @@ class Loader:
             for notice in plan.notices:
                 self._say(notice)
             arrivals = self._without_synthetic_among_real(plan.arrivals)
-            changed: dict[str, set[date]] = {}
+            changed = []
             for number, arrival in enumerate(arrivals, 1):
                 if arrival.snapshot.files:
                     self._say(f"Loading {arrival.snapshot.label} ({number} of {len(arrivals)})")
-                if (day := self._take(arrival)) and not arrival.is_reload:
-                    changed.setdefault(arrival.snapshot.site, set()).add(day)
-        for site, days in changed.items():
-            checks.check_site(self._connection, self._of_site(site), days)
+                is_one_of_many = (
+                    len(request.snapshots) > 1 and arrival.snapshot in request.snapshots
+                )
+                taken = self._take(arrival, may_skip=is_one_of_many)
+                changed += [taken.revision] if taken and not arrival.is_reload else []
+        for site in {each.site for each in self._loaded.values() if each.revision in changed}:
+            of_site = self._of_site(site)
+            days = {each.snapshot_date for each in of_site if each.revision in changed}
+            checks.check_site(self._connection, of_site, days)
 
     def _inbox(self, request: Request) -> list[Snapshot]:
         dumps, demo = self._workspace / "dumps", self._workspace / "demo"
@@ -84,21 +91,67 @@ class Loader:
             removal.remove(self._connection, self._loaded.pop(key))
         return real
 
-    def _take(self, arrival: Arrival) -> date | None:
-        """Gives the snapshot's date, if what a build reads of it has changed."""
+    def _take(self, arrival: Arrival, *, may_skip: bool) -> LoadedSnapshot | None:
+        """Gives the snapshot, if what a build reads of it has changed."""
         given = arrival.snapshot
         reading = Reading(self._parser, given.site, self._say)
         with Members(self._scratch) as members:
             reading.read(parts.openers(given, members))
-        loads = self._finish(arrival, reading)
-        day = given.date or self._date(given, loads)
-        held = self._loaded.get((given.site, day))
-        if "posts" in loads and not arrival.is_reload:
+        if may_skip and reading.skipped and not reading.incoming:
+            return None
+        held = self._held(arrival)
+        loads = self._finish(arrival, held, reading)
+        is_dated = bool(given.date or held)
+        day = held.snapshot_date if held else given.date or self._date(given, loads)
+        if given.date and "posts" in loads and not arrival.is_reload:
             self._refuse_far_newer(reading, loads["posts"], day)
         for incoming in reading.incoming.values():
             incoming.store()
+        if old_name := self._old_name(given, loads):
+            versions.release(self._connection, given.site, loads.values())
+            self._say(f"{given.site} has the posts of {old_name}, so it is taken as that site.")
+            return self._take(
+                replace(arrival, snapshot=replace(given, site=old_name)), may_skip=False
+            )
 
-        before = held or LoadedSnapshot(given.site, day)
+        if held is None:
+            held = LoadedSnapshot(given.site, day, given_as_whole=given.settings.get("is_whole"))
+            if not (is_dated or loads["posts"].fetched_at):
+                held.earliest_date = day
+            if replace(held, loads=loads).is_undated:
+                held.snapshot_date = date.max  # until it is given its place
+            else:
+                self._make_way(given, day)
+                held = self._loaded.get((given.site, day), replace(held, earliest_date=None))
+        return self._record(held, loads, arrival, reading)
+
+    def _held(self, arrival: Arrival) -> LoadedSnapshot | None:
+        """The loaded snapshot that the files are known to belong to, before they are read."""
+        given = arrival.snapshot
+        plan = Plan(self._loaded, self._digests)
+        return plan.loaded_as(replace(given, files=[*given.files, *arrival.known_files]))
+
+    def _old_name(self, given: Snapshot, loads: dict[str, Load]) -> str | None:
+        if not given.is_named_by_archive or self._of_site(given.site):
+            return None
+        others = [each for each in self._loaded.values() if not each.is_synthetic]
+        return checks.same_site(self._connection, loads["posts"], others)
+
+    def _make_way(self, given: Snapshot, day: date) -> None:
+        """An undated export leaves the day to a dated snapshot, and goes if these are its files."""
+        digests = {self._digests[file] for file in given.files}
+        for export in (each for each in self._of_site(given.site) if each.is_undated):
+            if given.date and digests.issuperset(export.digests):
+                self._dated_twins.append(self._loaded.pop((export.site, export.snapshot_date)))
+                records.erase(self._connection, export)
+            elif export.snapshot_date == day:
+                undated.move(self._connection, [(export, date.max)])
+        self._index()
+
+    def _record(
+        self, before: LoadedSnapshot, loads: dict[str, Load], arrival: Arrival, reading: Reading
+    ) -> LoadedSnapshot | None:
+        given = arrival.snapshot
         after = self._joined(before, loads, arrival)
         hosts = (part.host for part in reading.parts.get("posts", []))
         after.host = given.settings.get("host") or after.host or next(filter(None, hosts), None)
@@ -106,26 +159,47 @@ class Loader:
         after.is_synthetic |= given.is_synthetic and not after.revision
         is_changed = not after.revision or _as_built(after) != _as_built(before)
         if is_changed:
+            after.cut_tables = cuts.cut_tables(self._connection, after)
             after.renew()
+            for name in after.cut_tables:
+                self._say(
+                    f"{after.loads[name].label} is empty or lacks rows that the posts must have, so "
+                    "the features that need it are NULL. Add the whole file with --replace."
+                )
         records.write(self._connection, after)
-        self._loaded[given.site, day] = after
+        self._loaded[after.site, after.snapshot_date] = after
+        undated.place_last(self._connection, self._of_site(after.site))
+        self._index()
+        if after.is_undated and not before.revision:
+            self._say(
+                f"{after.loads['posts'].label} has no date, so it counts as the latest snapshot of "
+                f"{after.site}, and its view counts reach no feature. --date says when it is from."
+            )
         kept = {load.load_id for load in after.loads.values()}
-        dropped = (x for x in (*before.loads.values(), *loads.values()) if x.load_id not in kept)
-        versions.release(self._connection, given.site, dropped)
-        return day if is_changed else None
+        going = [before, *self._dated_twins]
+        dropped = [load for each in going for load in each.loads.values()] + list(loads.values())
+        versions.release(
+            self._connection, after.site, (x for x in dropped if x.load_id not in kept)
+        )
+        self._dated_twins.clear()
+        return after if is_changed else None
 
-    def _finish(self, arrival: Arrival, reading: Reading) -> dict[str, Load]:
+    def _index(self) -> None:
+        self._loaded = {(each.site, each.snapshot_date): each for each in self._loaded.values()}
+
+    def _finish(
+        self, arrival: Arrival, held: LoadedSnapshot | None, reading: Reading
+    ) -> dict[str, Load]:
         """The load of each table that was read, with one row for each id."""
         given = arrival.snapshot
         may_merge = not (arrival.may_replace or arrival.is_reload)
-        held = self._loaded.get((given.site, given.date)) if given.date and may_merge else None
         has_dump = any(part.is_dump for part in reading.parts.get("posts", []))
         loads = {}
         for name, incoming in reading.incoming.items():
             read = reading.parts[name]
             tag_files = reading.tag_files if name == "posts" else []
             digests = {self._digests[file] for part in read for file in part.files + tag_files}
-            stored = held.loads.get(name) if held else None
+            stored = held.loads.get(name) if held and may_merge else None
             if stored and all(part.is_pages for part in read) and not _covers(digests, stored):
                 merging.add_stored_rows(incoming, read, stored)
                 digests.update(stored.digests)
@@ -136,12 +210,13 @@ class Loader:
                 load.supplied = sorted({*load.supplied, "tags"})
             if name == "posts" and not load.row_count and "rechecks" not in reading.incoming:
                 raise PyscoreError(f"{load.label} holds no posts. Fetch or export it again.")
-        if "posts" not in loads and (given.site, given.date) not in self._loaded:
+        if "posts" not in loads and held is None:
             raise _no_posts(given, reading)
         return loads
 
     def _date(self, given: Snapshot, loads: dict[str, Load]) -> date:
-        newest = max(filter(None, (load.newest_at for load in loads.values())), default=None)
+        times = (time for load in loads.values() for time in (load.newest_at, load.fetched_at))
+        newest = max(filter(None, times), default=None)
         if newest is None:
             raise PyscoreError(f"{given.label} holds no timestamp to date it by. Pass --date.")
         self._say(f"Dated {given.label} {newest.date()}, by its newest timestamp.")
@@ -165,6 +240,7 @@ class Loader:
         if arrival.may_replace and "posts" in loads:
             lost = [load for name, load in before.loads.items() if name not in loads]
             after = LoadedSnapshot(before.site, before.snapshot_date, host=before.host)
+            after.earliest_date = None if arrival.snapshot.date else before.earliest_date
             after.former_digests = before.former_digests + before.digests
         for name, load in sorted(loads.items(), key=lambda item: item[0] != "posts"):
             stored = before.loads.get(name)
@@ -194,7 +270,7 @@ class Loader:
         former = {digest for load in before.loads.values() for digest in load.digests} - in_use
         after.digests = sorted(in_use.union(after.digests) - former)
         after.former_digests = sorted(former.union(after.former_digests).difference(after.digests))
-        after.file_names = sorted({*after.file_names, *(file.name for file in files)})
+        after.file_names = sorted({*after.file_names, *map(snapshots.name_in_inbox, files)})
         return after
 
     def _of_site(self, site: str) -> list[LoadedSnapshot]:

@@ -7,6 +7,13 @@ from pyscore.warehouse.archive.versions import Incoming, shown
 
 # Two posts were invented for the dumps of 2025.
 _INVENTED = "post_id in (1000000001, 1000000010) and coalesce(owner_user_id, -1) = -1"
+_SUMS = """
+    [
+        count(*), sum(post_id), sum(score * post_id::hugeint), count(closed_date),
+        count(deletion_date)
+    ]::varchar,
+    sum(view_count)::bigint
+"""
 
 
 def add_stored_rows(incoming: Incoming, parts: list[PartRead], stored: Load) -> None:
@@ -22,6 +29,7 @@ def add_stored_rows(incoming: Incoming, parts: list[PartRead], stored: Load) -> 
     )
     part = PartRead(number, stored.label, stored.supplied, files=[])
     part.is_dump, part.lists_deletions = stored.is_dump, stored.lists_deletions
+    part.fetched_at = stored.fetched_at
     parts.append(part)
 
 
@@ -55,6 +63,9 @@ def finish(incoming: Incoming, parts: list[PartRead], *, has_dump: bool) -> Load
     ).fetchall()
     if count > ids:
         _merge_repeats(incoming, parts, has_dump)
+    sums = f"select {_SUMS} from {incoming.rows}" if table.name == "posts" else "select '', null"
+    [(summary, views)] = connection.execute(sums).fetchall()
+    fetches = [part.fetched_at for part in parts if part.fetched_at]
     return Load(
         load_id=incoming.load_id,
         table_name=table.name,
@@ -66,6 +77,9 @@ def finish(incoming: Incoming, parts: list[PartRead], *, has_dump: bool) -> Load
         newest_at=newest_at,
         is_dump=any(part.is_dump for part in parts),
         lists_deletions=any(part.lists_deletions for part in parts),
+        fetched_at=max(fetches) if len(fetches) == len(parts) else None,
+        summary=summary,
+        views=views,
         digests=[],
     )
 

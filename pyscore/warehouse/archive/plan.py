@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pyscore.dumps import names
 from pyscore.dumps.digests import Digests
-from pyscore.dumps.snapshots import Snapshot
+from pyscore.dumps.snapshots import Snapshot, name_in_inbox
 from pyscore.warehouse.archive.records import Key, Load, LoadedSnapshot
 
 
@@ -43,6 +43,7 @@ class Arrival:
     snapshot: Snapshot  # with the files to read, which are none if only its settings are new
     may_replace: bool = False
     is_reload: bool = False  # Loaded files, read again.
+    known_files: list[Path] = field(default_factory=list)  # By these, an undated one is told.
 
 
 class Plan:
@@ -61,7 +62,8 @@ class Plan:
 
     def make(self, inbox: list[Snapshot], request: Request) -> "Plan":
         taken = set()
-        for given in request.snapshots:
+        inbox = list(map(self.under_old_name, inbox))
+        for given in map(self.under_old_name, request.snapshots):
             held = self.loaded_as(given)
             beside = [
                 s for s in inbox if given.date and (s.site, s.date) == (given.site, given.date)
@@ -85,9 +87,12 @@ class Plan:
 
     def loaded_as(self, snapshot: Snapshot) -> LoadedSnapshot | None:
         """The loaded snapshot of its date or, where it has no date, the one with its posts."""
-        candidates = self.sites.get(snapshot.site, [])
+        candidates = self.sites.get(self.under_old_name(snapshot).site, [])
         if snapshot.date or not candidates:
-            return next((each for each in candidates if each.snapshot_date == snapshot.date), None)
+            # The date of an undated export is only its place in the order, but a table may name it.
+            is_table = all(map(_is_further_table, snapshot.files))
+            dated = (each for each in candidates if is_table or not each.is_undated)
+            return next((each for each in dated if each.snapshot_date == snapshot.date), None)
         digests = {file: self.digests[file] for file in snapshot.files if file.exists()}
         for held in candidates:
             others = [file for file, digest in digests.items() if not held.knows(digest)]
@@ -95,6 +100,18 @@ class Plan:
             if posts and posts.issubset(digests.values()) and all(map(_is_further_table, others)):
                 return held
         return None
+
+    def under_old_name(self, snapshot: Snapshot) -> Snapshot:
+        """A renamed site's archive belongs to the site that has taken its address before."""
+        if snapshot.is_named_by_archive and snapshot.site not in self.sites:
+            host = snapshot.settings.get("host")
+            for held in (each for of_site in self.sites.values() for each in of_site):
+                present = filter(Path.exists, snapshot.files)
+                if (host and held.host == host) or any(
+                    held.knows(self.digests[f]) for f in present
+                ):
+                    return replace(snapshot, site=held.site)
+        return snapshot
 
     def _take_from_inbox(self, found: Snapshot) -> None:
         held = self.loaded_as(found)
@@ -122,14 +139,15 @@ class Plan:
             self._extend(held, replace(found, files=current), new)
 
     def _extend(self, held: LoadedSnapshot, given: Snapshot, new: list[Path]) -> None:
-        given = replace(given, date=held.snapshot_date)
         digests = {self.digests[file]: file for file in given.files}
         stale = [load for load in held.loads.values() if self._needs_reload(load)]
         if again := {
             d for load in stale if digests.keys() >= set(load.digests) for d in load.digests
         }:
             files = sorted(digests[digest] for digest in again)
-            self.arrivals.append(Arrival(replace(given, files=files), is_reload=True))
+            self.arrivals.append(
+                Arrival(replace(given, files=files), is_reload=True, known_files=given.files)
+            )
         if all(
             _is_further_table(file) and names.table_of(file.name) not in held.loads for file in new
         ):
@@ -142,7 +160,7 @@ class Plan:
         else:
             files = given.files
         if files or held.settings | given.settings != held.settings:
-            self.arrivals.append(Arrival(replace(given, files=files)))
+            self.arrivals.append(Arrival(replace(given, files=files), known_files=given.files))
 
     def _with_neighbours(
         self, given: Snapshot, beside: list[Snapshot], held: LoadedSnapshot | None
@@ -161,7 +179,7 @@ class Plan:
         return [
             file
             for file in files
-            if file.name in held.file_names and not _is_page(file)
+            if name_in_inbox(file) in held.file_names and not _is_page(file)
             if not held.knows(self.digests[file])
         ]
 
@@ -175,7 +193,7 @@ def joins(files: list[Path]) -> bool:
 
 
 def _is_page(file: Path) -> bool:
-    return names.format_of(file.name) == "api"
+    return names.format_of(file.name) == "api" and not names.table_of(file.name)
 
 
 def _is_further_table(file: Path) -> bool:

@@ -1,7 +1,8 @@
 """Reading a snapshot's files: each through its table's raw model, again with care if it must be."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import duckdb
@@ -53,6 +54,7 @@ class PartRead:
     is_dump: bool = False
     lists_deletions: bool = False
     host: str | None = None
+    fetched_at: datetime | None = None
 
 
 class _UnsettledDates(Exception):
@@ -93,21 +95,62 @@ class Reading:
                 if name == _QUESTION_TAGS.name:
                     self._read_tags(part, layout)
                     continue
-                table = self._parser.tables[name]
-                fault = self._insert(number, part, layout, table)
-                if fault and not part.is_careful:
-                    rows = self.incoming[name].rows
-                    self._connection.execute(f"delete from {rows} and part = {number}")
-                    self.parts[name].pop()
-                    if part.format != "xml":
-                        self._settle_dates(opener(careful=True), layout, table, is_last_pass)
-                    fault = self._insert(number, part := opener(careful=True), layout, table)
-                if fault:
-                    raise PyscoreError(f"{part.label}{fault}. Correct it, or fetch the file again.")
+                self._read_table(
+                    number, opener, part, layout, self._parser.tables[name], is_last_pass
+                )
         except (duckdb.Error, UnicodeError) as error:
             if message := explain(self._parser.flow.failure or error, part):
                 raise PyscoreError(message) from None
             raise
+
+    def _read_table(
+        self,
+        number: int,
+        opener: Opener,
+        part: Part,
+        layout: Layout,
+        table: Table,
+        is_last_pass: bool,
+    ) -> None:
+        def undo() -> None:
+            rows = self.incoming[table.name].rows
+            self._connection.execute(f"delete from {rows} and part = {number}")
+            self.parts[table.name].pop()
+
+        fault = self._insert(number, part, layout, table)
+        if fault and not part.is_careful:
+            undo()
+            if part.format != "xml":
+                self._settle_dates(opener(careful=True), layout, table, is_last_pass)
+            fault = self._insert(number, part := opener(careful=True), layout, table)
+        if fault:
+            raise PyscoreError(f"{part.label}{fault}. Correct it, or fetch the file again.")
+        if (
+            table.name == "posts"
+            and part.format not in ("xml", "api")
+            and self._is_markdown(number)
+        ):
+            undo()
+            self._say(f"The bodies in {part.label} are Markdown, not HTML, and are read as such.")
+            part = replace(opener(careful=part.is_careful), has_markdown_bodies=True)
+            self._insert(number, part, layout, table)
+
+    def _is_markdown(self, number: int) -> bool:
+        """The site's HTML begins with a tag, and has paragraphs or other blocks."""
+        [(is_markdown,)] = self._connection.execute(
+            rf"""
+            select
+                avg(regexp_matches(body, '^\s*<[a-z!]|</p>\s*$')::integer) < 0.5
+                and bool_or(regexp_matches(body, '\n\s*\n|\n(    |[-*>#] )|`|\]\(|\*\*'))
+            from (
+                select if(text_in is null, body, '<p>') as body
+                from {self.incoming["posts"].rows} and part = {number} and body_markdown is null
+                    and (body <> '' or text_in is not null)
+                limit 1000
+            )
+            """
+        ).fetchall()
+        return bool(is_markdown)
 
     def _point_at(self, part: Part, layout: Layout, table: Table) -> list[str]:
         """Gives the standard columns that the file supplies."""
@@ -146,9 +189,12 @@ class Reading:
         is_list = deletions > 0 or ("withdeleted" in part.name and "deletion_date" in columns)
         is_dump = is_posts and part.is_dump and not layout.tables["posts"]
         is_pages = part.format == "api"
-        self.parts.setdefault(table.name, []).append(
-            PartRead(number, part.label, columns, part.files, is_pages, is_dump, is_list, part.host)
+        read = PartRead(
+            number, part.label, columns, part.files, is_pages, is_dump, is_list, part.host
         )
+        if part.fetched_at:
+            read.fetched_at = datetime.fromtimestamp(part.fetched_at, UTC).replace(tzinfo=None)
+        self.parts.setdefault(table.name, []).append(read)
         return fault and (f": {fault}" if is_pages or not row else f": in row {row:,}, {fault}")
 
     def _settle_dates(self, part: Part, layout: Layout, table: Table, is_last_pass: bool) -> None:

@@ -15,12 +15,13 @@ create sequence if not exists raw.load_ids;
 create table if not exists raw.loaded_snapshots (
     site varchar, snapshot_date date, revision varchar, given_as_whole boolean,
     is_synthetic boolean, host varchar, file_names varchar[], digests varchar[],
-    former_digests varchar[]
+    former_digests varchar[], earliest_date date, cut_tables varchar[]
 );
 create table if not exists raw.loaded_tables (
     site varchar, snapshot_date date, load_id integer, table_name varchar, label varchar,
     declared varchar[], supplied varchar[], row_count bigint, first_id bigint, newest_at timestamp,
-    is_dump boolean, lists_deletions boolean, digests varchar[]
+    is_dump boolean, lists_deletions boolean, fetched_at timestamp, summary varchar,
+    views bigint, digests varchar[]
 );
 create table if not exists raw.reused_rows (
     load_id integer, values_in integer, text_in integer, ids bigint[]
@@ -45,6 +46,10 @@ class Load:
     newest_at: datetime.datetime | None
     is_dump: bool  # as opposed to an export, which may hold only some of the rows
     lists_deletions: bool
+    fetched_at: datetime.datetime | None  # for API pages that say so
+    # Sums that are the same for the same posts, in whichever form they were saved.
+    summary: str
+    views: int | None
     digests: list[str]  # of the files that it came from
 
 
@@ -60,6 +65,8 @@ class LoadedSnapshot:
     digests: list[str] = field(default_factory=list)
     # Files that others have replaced. If they are still in `dumps/`, they are left alone.
     former_digests: list[str] = field(default_factory=list)
+    earliest_date: datetime.date | None = None  # if it was dated by its newest timestamp
+    cut_tables: list[str] = field(default_factory=list)
     loads: dict[str, Load] = field(default_factory=dict)
 
     @property
@@ -69,6 +76,11 @@ class LoadedSnapshot:
     @property
     def is_whole(self) -> bool:
         return self.loads["posts"].is_dump if self.given_as_whole is None else self.given_as_whole
+
+    @property
+    def is_undated(self) -> bool:
+        """A dump's newest timestamp dates it well. An export may be of old questions."""
+        return self.earliest_date is not None and not self.is_whole
 
     @property
     def settings(self) -> dict[str, Any]:

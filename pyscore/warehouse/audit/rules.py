@@ -14,8 +14,9 @@ _FIXED = {
     "comment text",
     "post_links": "post_link_id creation_date post_id related_post_id link_type_id",
     "tags": "tag_id tag_name",
-    "rechecks": "question_id checked_at is_missing",
-    "snapshots": "moment newest_at is_whole lists_deletions is_synthetic host tables columns",
+    "rechecks": "question_id checked_at is_missing missing_replies",
+    "snapshots": "moment newest_at is_whole lists_deletions is_synthetic host tables columns "
+    "is_undated is_copy cut_tables",
 }
 # These vanish with a deleted account: the first snapshot's value is sound, the last one's is not.
 _AUTHORS = {"posts": "owner_user_id", "comments": "user_id", "post_history": "user_id"}

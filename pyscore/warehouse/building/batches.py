@@ -136,10 +136,21 @@ class Work:
         since = first_change(self._done.get(site), self.goals[site])
         if self._model.grows_by == "site" or since == date.min:
             return Batch()
-        [(settled_at,)] = self._connection.execute(
-            "select max(moment) from staging.stg_snapshots where site = ? and snapshot_date < ?",
-            [site, since],
+        [(settled_at, follows_whole, brings_whole)] = self._connection.execute(
+            """
+            select
+                max(moment) filter (where snapshot_date < $since),
+                count_if(is_whole and not is_copy and snapshot_date < $since),
+                count_if(is_whole and snapshot_date >= $since)
+            from staging.stg_snapshots
+            where site = $site
+            """,
+            {"site": site, "since": since},
         ).fetchall()
+        # Running totals start again with the first whole snapshot, which may have come or gone.
+        is_undone = date_of(self._done[site].snapshots[-1]) >= since
+        if self._model.grows_by == "known_at" and not follows_whole and (brings_whole or is_undone):
+            return Batch()
         return Batch(since=since, settled_at=settled_at)
 
     def _sizes(self, sites: list[str], since: date) -> list[tuple[str, int]]:

@@ -51,9 +51,11 @@ class Plugin(BasePlugin):
 
     def configure_connection(self, conn: Connection) -> None:
         # DuckDB shares work among cores by row group, and takes their size only when attaching.
+        # The file also gets the name that dbt has for it, which differs if its path has a # or ?.
+        [(opened,)] = conn.execute("select current_database()").fetchall()
         conn.execute(
             f"""
-            attach ':memory:' as aside; use aside; detach {self._database};
+            attach ':memory:' as aside; use aside; detach {identifier(opened)};
             attach {literal(str(self._warehouse))} as {self._database}
                 (row_group_size {_ROW_GROUP_SIZE});
             use {self._database}; detach aside

@@ -57,7 +57,7 @@ def _stemmer() -> Callable[[str], str]:
     for package in empty:
         sys.modules[package] = module_from_spec(find_spec(package))  # type: ignore[arg-type]
     try:
-        return import_module("nltk.stem.porter").PorterStemmer().stem
+        return import_module("nltk.stem.porter").PorterStemmer("ORIGINAL_ALGORITHM").stem
     finally:
         for name in empty and [*empty, "nltk.stem.api", "nltk.stem.porter"]:
             sys.modules.pop(name, None)
@@ -65,7 +65,8 @@ def _stemmer() -> Callable[[str], str]:
 
 @lru_cache(maxsize=100_000)
 def porter_stem(word: str) -> str:
-    return _stemmer()(word)
+    """As Porter published it in 1980, which would leave nothing of "s"."""
+    return _stemmer()(word) or word
 
 
 FUNCTIONS = (render_markdown, decode_entities, porter_stem)

@@ -15,11 +15,17 @@ def snapshots(connection: Connection) -> Rows:
         select
             site,
             snapshot_date,
-            concat_ws(', ', if(is_whole, 'whole', 'partial'), if(is_synthetic, 'synthetic', null))
-                as kind,
+            concat_ws(
+                ', ',
+                if(is_whole, 'whole', 'partial'),
+                if(is_synthetic, 'synthetic', null),
+                if(is_undated, 'undated', null),
+                if(is_copy, 'a copy that proves nothing', null),
+                'cut: ' || nullif(array_to_string(cut_tables, ' '), '')
+            ) as kind,
             posts_rows as posts,
             len(tables) as tables
-        from snapshots
+        from staging.stg_snapshots
         order by site, snapshot_date
         """,
     )

@@ -22,7 +22,7 @@
     'deletion_votes': ("kind = 'deletion_vote' and is_question", 'has_votes'),
     'undeletion_votes': ("kind = 'undeletion_vote' and is_question", 'has_votes'),
     'moderator_review_votes': ("kind = 'moderator_review' and is_question", 'has_votes'),
-    'bounty_start_votes': ("kind = 'bounty_start'", 'has_votes'),
+    'bounty_start_votes': ("kind = 'bounty_start'", 'has_voters'),
     'bounty_end_votes': ("kind = 'bounty_end'", 'has_votes'),
     'offensive_votes': ("kind = 'offensive'", 'has_votes'),
     'spam_votes': ("kind = 'spam'", 'has_votes'),

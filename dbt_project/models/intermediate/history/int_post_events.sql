@@ -21,7 +21,7 @@ shown_votes as not materialized (
             when 11 then 'undeletion_vote' when 12 then 'spam' when 15 then 'moderator_review'
             when 16 then 'edit_approved'
         end as kind,
-        null::bigint as by_user_id
+        case when vote_type_id = 8 then user_id end as by_user_id
     from {{ ref('stg_votes') }}
     where kind is not null and post_id is not null and creation_date is not null
 ),

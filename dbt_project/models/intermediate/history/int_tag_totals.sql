@@ -1,121 +1,17 @@
-{{ config(materialized='incremental', meta={'grows_by': 'known_at'}) }}
-
-with coverage as (
-    select * from {{ ref('int_coverage') }}
-    {{ where_changed_sites() }}
-),
-
--- Site-wide totals are kept once, not once for each snapshot. So that a new snapshot changes no
--- earlier total, what it is the first to show counts no earlier than the snapshot before it.
-questions as (
-    select
-        asks.site,
-        asks.question_id,
-        asks.tags,
-        greatest(asks.asked_at, coverage.previous_moment) as known_at
-    from {{ ref('int_first_sightings') }} as asks
-    inner join coverage using (site, snapshot_date)
-    {% call for_later_batch() -%}
-    where
-        known_at >= getvariable('settled_at')::date
-        or asks.question_id in (
-            select recent.post_id
-            from {{ ref('int_post_events') }} as recent
-            inner join coverage as shown
-                on recent.site = shown.site and recent.seen_on = shown.snapshot_date
-            where greatest(recent.known_at, shown.previous_moment) >= getvariable('settled_at')::date
-        )
-    {%- endcall %}
-),
-
-events as (
-    select
-        questions.site,
-        questions.question_id,
-        post_events.kind,
-        greatest(post_events.known_at, coverage.previous_moment, questions.known_at) as known_at
-    from {{ ref('int_post_events') }} as post_events
-    inner join questions
-        on post_events.site = questions.site and post_events.post_id = questions.question_id
-    inner join coverage
-        on post_events.site = coverage.site and post_events.seen_on = coverage.snapshot_date
-    where post_events.kind in ('up', 'down', 'closed', 'deleted')
-),
-
-setbacks as (
-    select * from events
-    where kind <> 'up'
-),
-
-states as (
-    select
-        site,
-        question_id,
-        known_at,
-        bool_or(kind in ('closed', 'deleted')) as is_removed,
-        sum(count_if(kind = 'up') - count_if(kind = 'down'))
-            over (partition by site, question_id order by known_at) as score
-    from events
-    semi join setbacks using (site, question_id)
-    group by site, question_id, known_at
-),
-
-changes as (
-    select
-        site,
-        question_id,
-        known_at,
-        0 as is_bad
-    from questions
-    union all
-    select
-        site,
-        question_id,
-        min(known_at) as known_at,
-        1 as is_bad
-    from states
-    where is_removed or score < 0
-    group by site, question_id
-),
-
-tagged as (
-    select
-        site,
-        question_id,
-        unnest(list_distinct(list_append(coalesce(tags, []), ''))) as tag
-    from questions
-),
-
-days as (
-    select
-        changes.site,
-        tagged.tag,
-        date_trunc('day', changes.known_at) + interval 1 day as known_at,
-        min(date_trunc('day', changes.known_at) + interval 1 day) as first_known_at,
-        sum(1 - changes.is_bad) as questions,
-        sum(changes.is_bad) as bad_questions
-    from changes
-    inner join tagged using (site, question_id)
-    {% call for_later_batch() %}where changes.known_at >= getvariable('settled_at')::date{% endcall %}
-    group by all
-    {% call for_later_batch() -%}
-    -- The totals go on from the last ones that stand.
-    union all
-    select site, tag, max(known_at), min(first_known_at), max(questions), max(bad_questions)
-    from {{ this }}
-    semi join tagged using (site, tag)
-    group by site, tag
-    {%- endcall %}
-)
+{{ config(materialized='view') }}
 
 select
-    site,
-    tag,
-    known_at,
-    min(first_known_at) over so_far as first_known_at,
-    (sum(questions) over so_far)::integer as questions,
-    (sum(bad_questions) over so_far)::integer as bad_questions
-from days
-window so_far as (partition by site, tag order by known_at rows unbounded preceding)
-{% call for_later_batch() %}qualify known_at > getvariable('settled_at'){% endcall %}
-order by site, tag
+    totals.site,
+    totals.tag,
+    totals.known_at,
+    totals.first_known_at,
+    totals.questions,
+    totals.bad_questions
+from {{ ref('int_tag_series') }} as totals
+where (totals.site, totals.series) in (
+    select
+        coverage.site,
+        max(coverage.series)
+    from {{ ref('int_coverage') }} as coverage
+    group by coverage.site
+)

@@ -1,6 +1,10 @@
 {{ config(materialized='incremental', meta={'grows_by': 'known_at'}) }}
 
-with term_counts as not materialized (
+with counted as (
+    {{ counted_snapshots(ref('int_coverage')) }}
+),
+
+term_counts as not materialized (
     select * from {{ ref('int_term_counts') }}
 ),
 
@@ -8,18 +12,19 @@ with term_counts as not materialized (
 questions as (
     select
         asks.site,
+        counted.series,
         asks.question_id,
-        date_trunc('month', greatest(asks.asked_at, coverage.previous_moment))
+        date_trunc('month', greatest(asks.asked_at, counted.counts_from))
         + interval 1 month as known_at
     from {{ ref('int_first_sightings') }} as asks
-    inner join {{ ref('int_coverage') }} as coverage using (site, snapshot_date)
-    {{ where_changed_sites() }}
-    {% call for_later_batch() %}and known_at > getvariable('settled_at'){% endcall %}
+    inner join counted using (site, snapshot_date)
+    {% call for_later_batch() %}where known_at > getvariable('settled_at'){% endcall %}
 ),
 
 months as (
     select
         term_counts.site,
+        questions.series,
         term_counts.term,
         questions.known_at,
         count(*) as questions
@@ -29,6 +34,7 @@ months as (
     union all
     select
         site,
+        series,
         '' as term,
         known_at,
         count(*) as questions
@@ -42,18 +48,19 @@ steps as (
     {% call for_later_batch() -%}
     -- The totals go on from the last ones that stand.
     union all
-    select site, term, max(known_at), max(questions)
+    select site, series, term, max(known_at), max(questions)
     from {{ this }}
-    semi join months using (site, term)
-    group by site, term
+    semi join months using (site, series, term)
+    group by site, series, term
     {%- endcall %}
 )
 
 select
     site,
+    series,
     term,
     known_at,
-    (sum(questions) over (partition by site, term order by known_at))::integer as questions
+    (sum(questions) over (partition by site, series, term order by known_at))::integer as questions
 from steps
 {% call for_later_batch() %}qualify known_at > getvariable('settled_at'){% endcall %}
 order by site, term

@@ -83,14 +83,15 @@ events as (
         null as tag
     from post_events
     inner join posts using (site, post_id)
-    where post_events.by_user_id is distinct from posts.user_id
+    -- A bounty is credited to whoever offers it.
+    where post_events.by_user_id is distinct from posts.user_id and post_events.kind <> 'bounty_start'
     union all
     select
         site,
         by_user_id as user_id,
         seen_on,
         known_at,
-        'commented' as kind,
+        case when kind = 'comment' then 'commented' else kind end as kind,
         post_id,
         null as is_question,
         null as tag

@@ -10,8 +10,42 @@ with coverage as (
 
 wholes as (
     select * from coverage
-    where is_whole
+    where is_whole and not is_copy
     {% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
+),
+
+questions as not materialized (
+    select posts.* from {{ ref('stg_posts') }} as posts
+    inner join coverage using (site, snapshot_date)
+    where posts.post_type_id = 1 and not coverage.is_copy
+),
+
+misses as (
+    select
+        site,
+        snapshot_date,
+        question_id,
+        checked_at,
+        coalesce(missing_replies, 1) as replies
+    from {{ ref('stg_rechecks') }}
+    where is_missing
+    {% call for_batch() %}and {{ in_batch_sites() }}{% endcall %}
+),
+
+-- Each miss, with the last day on which the question was seen before it.
+runs as (
+    select
+        misses.*,
+        questions.snapshot_date as last_seen_on
+    from misses
+    asof left join (
+        select * from questions
+        where post_id in (select misses.question_id from misses)
+    ) as questions
+        on
+            misses.site = questions.site
+            and misses.question_id = questions.post_id
+            and misses.snapshot_date >= questions.snapshot_date
 ),
 
 sightings as (
@@ -21,9 +55,8 @@ sightings as (
         post_id as question_id,
         creation_date as asked_at,
         lead(snapshot_date) over (partition by site, post_id order by snapshot_date) as next_seen_on
-    from {{ ref('stg_posts') }}
-    where post_type_id = 1
-    {% call for_batch() %}and site in (select wholes.site from wholes){% endcall %}
+    from questions
+    {% call for_batch() %}where site in (select wholes.site from wholes){% endcall %}
 )
 
 select
@@ -48,8 +81,8 @@ select
     post_id as question_id,
     snapshot_date as seen_on,
     deletion_date as known_at
-from {{ ref('stg_posts') }}
-where post_type_id = 1 and deletion_date is not null
+from questions
+where deletion_date is not null
 {% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
 
 union all
@@ -59,6 +92,7 @@ select
     question_id,
     snapshot_date as seen_on,
     checked_at as known_at
-from {{ ref('stg_rechecks') }}
-where is_missing
-{% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
+from runs
+-- One reply may be at fault.
+qualify sum(replies) over (partition by site, question_id, last_seen_on order by snapshot_date) >= 2
+{% call for_batch() %}and snapshot_date >= getvariable('since'){% endcall %}

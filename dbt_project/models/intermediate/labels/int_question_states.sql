@@ -37,27 +37,41 @@ notices as (
         site,
         snapshot_date,
         post_id as question_id,
-        post_history_type_id = 10 and comment in ('1', '101') as is_duplicate,
         case
-            when post_history_type_id = 11 then false
+            when post_history_type_id not in (14, 15, 36)
+                then post_history_type_id = 10 and comment in ('1', '101')
+        end as is_duplicate,
+        case
+            -- A migration that is rejected is unlocked, and may be reopened.
+            when post_history_type_id in (11, 15) then false
             -- Type 17 is the old code for a migration in either direction.
             when post_history_type_id = 35 or (post_history_type_id = 17 and comment like 'to %')
                 then true
         end as is_migrated,
+        post_history_type_id = 36
+        or (post_history_type_id = 17 and comment like 'from %') as is_migrated_in,
+        case when post_history_type_id in (14, 15) then post_history_type_id = 14 end as is_locked,
         creation_date
     from {{ ref('stg_post_history') }}
-    where post_history_type_id in (10, 11, 17, 35)
+    where post_history_type_id in (10, 11, 14, 15, 17, 35, 36)
     {% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
-    union all
+    union all by name
     select
         site,
         snapshot_date,
         post_id as question_id,
-        true as is_duplicate,
-        null as is_migrated,
-        creation_date
+        true as is_duplicate
     from {{ ref('stg_post_links') }}
     where link_type_id = 3
+    {% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
+    union all by name
+    select
+        site,
+        snapshot_date,
+        post_id as question_id,
+        creation_date as reopen_voted_at
+    from {{ ref('stg_votes') }}
+    where vote_type_id = 7
     {% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
 ),
 
@@ -67,8 +81,10 @@ moderation as (
         snapshot_date,
         question_id,
         bool_or(is_duplicate) as is_duplicate,
-        -- A question that is reopened after its migration was rejected is back.
-        arg_max(is_migrated, (creation_date, is_migrated)) as is_migrated
+        arg_max(is_migrated, (creation_date, is_migrated)) as is_migrated,
+        bool_or(is_migrated_in) as is_migrated_in,
+        arg_max(is_locked, (creation_date, is_locked)) as is_locked,
+        max(reopen_voted_at) as reopen_voted_at
     from notices
     group by all
 ),
@@ -83,7 +99,7 @@ questions as (
         ) as is_stripped
     from posts
     inner join coverage using (site, snapshot_date)
-    where posts.post_type_id = 1
+    where posts.post_type_id = 1 and not coverage.is_copy
 )
 
 select
@@ -97,7 +113,7 @@ select
     coalesce(
         questions.answer_count,
         case
-            when coverage.is_whole and coverage.has_parents and not questions.is_stripped
+            when coverage.is_whole and coverage.has_answers and not questions.is_stripped
                 then coalesce(answers.answer_count, 0)
         end
     ) as answer_count,
@@ -111,7 +127,7 @@ select
     questions.favorite_count,
     questions.closed_date as closed_at,
     case when coverage.has_closures then questions.closed_date is not null end as is_closed,
-    moderation.is_duplicate,
+    coalesce(questions.closed_reason ilike '%duplicate%', moderation.is_duplicate) as is_duplicate,
     case
         when questions.is_stripped then null
         when coverage.has_acceptance then questions.accepted_answer_id is not null
@@ -132,7 +148,18 @@ select
         when coverage.has_edit_dates and not questions.is_stripped
             then questions.last_edit_date is not null
     end as is_edited,
-    case when coverage.has_history then moderation.is_migrated is true end as is_migrated,
+    case
+        when questions.migrated_to is not null or moderation.is_migrated then true
+        when coverage.has_history then false
+    end as is_migrated,
+    case
+        when questions.migrated_from is not null or moderation.is_migrated_in then true
+    end as is_migrated_in,
+    case
+        when questions.locked_date is not null or moderation.is_locked then true
+        when coverage.has_history or coverage.has_locks then false
+    end as is_locked,
+    moderation.reopen_voted_at,
     questions.is_stripped,
     questions.last_edit_date,
     questions.last_activity_date,

@@ -12,14 +12,17 @@ asks as (
 uses as (
     select
         term_counts.*,
+        coverage.series,
         date_trunc('month', asks.asked_at) as month
     from {{ ref('int_term_counts') }} as term_counts
     inner join asks using (site, question_id)
+    inner join {{ ref('int_coverage') }} as coverage using (site, snapshot_date)
 ),
 
 term_months as (
     select distinct
         site,
+        series,
         term,
         month
     from uses
@@ -38,15 +41,20 @@ term_totals as (
 shares as (
     select
         term_months.site,
+        term_months.series,
         term_months.term,
         term_months.month,
         coalesce(of_term.questions, 0) / of_site.questions as share
     from term_months
     asof inner join site_totals as of_site
-        on term_months.site = of_site.site and term_months.month >= of_site.known_at
+        on
+            term_months.site = of_site.site
+            and term_months.series = of_site.series
+            and term_months.month >= of_site.known_at
     asof left join term_totals as of_term
         on
             term_months.site = of_term.site
+            and term_months.series = of_term.series
             and term_months.term = of_term.term
             and term_months.month >= of_term.known_at
 ),
@@ -69,7 +77,7 @@ sums as (
         sum(uses.body_count) as body_terms,
         {{ exact_sum('uses.body_count * log2(greatest(uses.body_count, 1))') }} as repetition
     from uses
-    left join entropies using (site, term, month)
+    left join entropies using (site, series, term, month)
     group by uses.site, uses.question_id
 )
 

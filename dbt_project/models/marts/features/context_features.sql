@@ -46,7 +46,7 @@ accounts as (
 ),
 
 totals as not materialized (
-    select * from {{ ref('int_tag_totals') }}
+    select * from {{ ref('int_tag_series') }}
 ),
 
 site_totals as (
@@ -60,14 +60,19 @@ site_rates as (
         asks.question_id,
         asks.asked_at,
         asks.tags,
+        coverage.series,
         today.bad_questions / today.questions as bad_rate,
         (today.bad_questions - coalesce(earlier.bad_questions, 0))
         / nullif(today.questions - coalesce(earlier.questions, 0), 0) as recent_bad_rate
     from asks
+    inner join {{ ref('int_coverage') }} as coverage using (site, snapshot_date)
     asof left join site_totals as today
-        on asks.site = today.site and asks.asked_at > today.known_at
+        on asks.site = today.site and coverage.series = today.series and asks.asked_at > today.known_at
     asof left join site_totals as earlier
-        on asks.site = earlier.site and asks.asked_at - interval 90 day > earlier.known_at
+        on
+            asks.site = earlier.site
+            and coverage.series = earlier.series
+            and asks.asked_at - interval 90 day > earlier.known_at
 ),
 
 tagged as (
@@ -95,6 +100,7 @@ tag_states as (
     asof left join tag_totals as of_tag
         on
             tagged.site = of_tag.site
+            and tagged.series = of_tag.series
             and tagged.tag = of_tag.tag
             and tagged.asked_at > of_tag.known_at
 ),

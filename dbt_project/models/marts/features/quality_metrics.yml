@@ -75,7 +75,7 @@ models:
       - name: badges_tags_coverage
         description: Percentage of the question's tags for which the asker had a tag badge.
       - name: bounty_start_votes
-        description: Bounty start votes (type 8) on the asker's posts.
+        description: Bounties that the asker had offered (vote type 8), on anyone's question.
       - name: bounty_end_votes
         description: Bounty close votes (type 9) on the asker's posts.
       - name: close_votes

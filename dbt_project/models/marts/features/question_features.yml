@@ -17,7 +17,7 @@ models:
       - name: is_deleted
         description: >
           True if a whole snapshot after its last sighting lacks it, a source gives its
-          DeletionDate, or a complete API recheck leaves it out; false if it came back, or if a
+          DeletionDate, or two complete API replies leave it out; false if it came back, or if a
           later whole snapshot, a deletion list or a recheck shows it alive; else NULL.
       - name: is_closed
         description: >
@@ -40,8 +40,8 @@ models:
           list that blanks its deleted questions.
       - name: is_fit_for_closed
         description: >
-          Whether the row may be used to train and evaluate `closed`. The label is known; the
-          question was `settling_days` old at the site's latest snapshot; it was not migrated away;
+          Whether the row may be used to train and evaluate `closed`. The label is known; it
+          was seen when the question was `settling_days` old or more; it was not migrated away;
           and when first seen it was not already deleted and stripped, nor without an owner where
           its source has owners.
       - name: is_fit_for_low_quality

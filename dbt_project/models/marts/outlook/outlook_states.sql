@@ -11,6 +11,12 @@ snapshots as (
 
 rechecks as (
     select * from {{ ref('stg_rechecks') }}
+    where not is_missing
+),
+
+rules as (
+    select list(deletion_rules order by deletion_rules.position) as listed
+    from {{ ref('deletion_rules') }} as deletion_rules
 ),
 
 labels as (
@@ -98,14 +104,6 @@ judged as (
     where sightings.deletion_date is null and sightings.score is not null
 ),
 
-sites as (
-    select
-        site,
-        max(moment) as latest_moment
-    from snapshots
-    group by site
-),
-
 last_gaps as (
     select
         site,
@@ -141,9 +139,11 @@ select
     owners.post_count as owner_posts,
     owners.total_score as owner_score,
     date_diff('day', owners.last_posted_at, states.moment) as owner_idle_days,
-    {{ automatic_deletion_rule('states', 'states.moment + to_days(states.horizon_days::int)') }}
-        as due_rule,
-    {{ automatic_deletion_rule('states', 'states.moment') }} is not null as is_overdue,
+    {{ automatic_deletion_rule(
+        'states', 'rules.listed', 'states.moment', 'states.moment + to_days(states.horizon_days::int)'
+    ) }} as due_rule,
+    {{ automatic_deletion_rule('states', 'rules.listed', 'states.moment', 'states.moment') }}
+    is not null as is_overdue,
     states.checked_on,
     -- A question that returns was not deleted.
     case when states.is_gone then labels.is_deleted else states.is_gone end as is_gone,
@@ -154,10 +154,10 @@ select
     states.is_gone is not null
     and labels.is_deleted is not null
     and labels.is_migrated is not true
-    and states.asked_at + to_days({{ var('settling_days') }}) <= sites.latest_moment as is_fit
+    and states.asked_at + to_days({{ var('settling_days') }}) <= states.checked_on + 1 as is_fit
 from states
 inner join labels on states.site = labels.site and states.question_id = labels.question_id
-inner join sites on states.site = sites.site
+cross join rules
 left join owners
     on
         states.site = owners.site

@@ -22,7 +22,7 @@ models:
       - name: is_deleted
         description: >
           True if a whole snapshot after its last sighting lacks it, a source gives its
-          DeletionDate, or a complete API recheck leaves it out; false if it came back, or if a
+          DeletionDate, or two complete API replies leave it out; false if it came back, or if a
           later whole snapshot, a deletion list or a recheck shows it alive; else NULL.
       - name: deleted_at
         description: >
@@ -30,11 +30,11 @@ models:
           unless deleted.
       - name: deletion_reason
         description: >
-          Inferred from its last seen state: `migrated`; an automatic rule that it would have met by
-          `deleted_at` (`abandoned_closed` after 9 days, `dead` after 30, `abandoned` after 365); or
-          `other`. NULL unless deleted.
+          Inferred from its last seen state: `migrated`; the rule of `deletion_rules` that it would
+          have met by `deleted_at`, such as `abandoned_closed`, `dead` or `abandoned`; or `other`.
+          NULL unless deleted.
       - name: is_migrated
-        description: Whether its history shows a move to another site, and no reopening since.
+        description: Whether its history or the API shows a move to another site that was not rejected.
       - name: is_closed
         description: >
           Whether it had a ClosedDate in the last snapshot that supplied that column; NULL if none
@@ -60,8 +60,8 @@ models:
           list that blanks its deleted questions.
       - name: is_fit_for_closed
         description: >
-          Whether the row may be used to train and evaluate `closed`. The label is known; the
-          question was `settling_days` old at the site's latest snapshot; it was not migrated away;
+          Whether the row may be used to train and evaluate `closed`. The label is known; it
+          was seen when the question was `settling_days` old or more; it was not migrated away;
           and when first seen it was not already deleted and stripped, nor without an owner where
           its source has owners.
       - name: is_fit_for_low_quality
@@ -103,7 +103,7 @@ models:
   - name: question_terms
     description: >
       One row per site, question, field and term. A term of the title or body is a run of letters in
-      the visible text, code included, in lower case, that is no stop word, Porter-stemmed by NLTK.
+      the visible text, code included, in lower case, that is no stop word, stemmed by Porter's original algorithm.
       Tags are left as they are.
     columns:
       - name: site

@@ -86,6 +86,18 @@ models:
       - name: is_answered
         data_type: boolean
         description: Whether the API counts it as answered.
+      - name: closed_reason
+        data_type: varchar
+        description: Why it was closed, in the API's words.
+      - name: locked_date
+        data_type: timestamp
+        description: When it was locked, from the API.
+      - name: migrated_to
+        data_type: varchar
+        description: The site that it was moved to, from the API.
+      - name: migrated_from
+        data_type: varchar
+        description: The site that it came from, from the API.
       - &first_seen_on
         name: first_seen_on
         description: The date of the first snapshot that has the row.
@@ -348,7 +360,7 @@ models:
       - name: snapshot_date
         description: The day that the snapshot shows.
       - name: moment
-        description: The end of that day, or the newest timestamp inside if that is later.
+        description: The end of that day, or the time of its last fetch; the newest timestamp inside if later.
       - name: newest_at
         description: The newest timestamp inside.
       - name: is_whole
