@@ -1,11 +1,15 @@
 """Large synthetic inputs, grown from real dumps and kept between runs."""
 
+import gzip
+import json
+import os
 import re
 import shutil
 import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import py7zr
@@ -56,6 +60,40 @@ class Inputs:
                 copy.write_bytes(text)
 
         return self._kept(f"{xml.parent.name}-one-owner", rewrite) / xml.name
+
+    def changed(self, xml: Path) -> Path:
+        """The same site with every view count changed, and 3% of the posts' bodies."""
+
+        def rewrite(place: Path) -> None:
+            shutil.copytree(xml, place / xml.name, copy_function=os.link)
+            for file in place.glob("*/*/Posts.xml"):
+                lines = file.read_bytes().replace(b' ViewCount="', b' ViewCount="1').split(b"\n")
+                lines[::33] = [line.replace(b' Body="', b' Body="Edited: ') for line in lines[::33]]
+                file.unlink()
+                file.write_bytes(b"\n".join(lines))
+
+        return self._kept(f"{xml.parent.name}-changed", rewrite) / xml.name
+
+    def page_after(self, xml: Path) -> Path:
+        """An API page of 100 real questions, as if the site's users asked them after its dump."""
+        day = date.fromisoformat(max(xml.iterdir()).name) + timedelta(1)
+
+        def write(place: Path) -> None:
+            real = self.shared / "data/exports/api-java-2025/page-01.json.gz"
+            start = int(datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp())
+            items = [
+                {name: item[name] for name in ("title", "body", "tags", "score")}
+                | {
+                    "question_id": 2**31 + n,
+                    "creation_date": start + 60 * n,
+                    "owner": {"user_id": n},
+                }
+                for n, item in enumerate(json.loads(gzip.decompress(real.read_bytes()))["items"], 1)
+            ]
+            (folder := place / xml.name / str(day)).mkdir(parents=True)
+            (folder / "page.json").write_text(json.dumps({"items": items}))
+
+        return self._kept(f"page-{day}", write) / xml.name
 
     def _unpacked(self, site: str) -> Path:
         def unpack(place: Path) -> None:

@@ -101,25 +101,35 @@ class Benchmark:
             f"{costs['heavy']:.1f} s, against {costs['spread']:.1f} s",
         )
 
-    def new_snapshot(self) -> Iterator[Row]:
-        first, second = sorted(self._grown("iot", 100, snapshots=2).iterdir())
-        self._pyscore("growing", "add", first)
-        added = self._pyscore("growing", "add", second)
-        self._pyscore("growing", "build")
-        again = self._pyscore("growing", "build")
-        workspace = self.folder / "growing"
-        start_up = measure(
-            *("dbt.cli.main", "build", "--select", "stg_snapshots"),
-            PYSCORE_WORKSPACE=str(workspace),
-            DBT_TARGET_PATH=str(workspace / "target"),
-            DBT_LOG_PATH=str(workspace / "logs"),
-        )
+    def growth(self) -> Iterator[Row]:
+        sites = {"one": self.inputs.grown("beer", 1), "many": self._grown("beer", 242)}
+        seconds, questions = {}, {}
+        for name, xml in sites.items():
+            for step in STEPS:
+                self._pyscore(name, step, *[warmed(xml)] * (step == "add"))
+            questions[name] = len(Workspace(self.folder / name).labels())
+            seconds[name] = self._to_predictions(name, self.inputs.page_after(xml))
         yield (
-            "a new snapshot; nothing new",
-            "parses only that; close to dbt's start-up",
-            f"{added.messages.count('Loading ')} of 2 parsed; {again.seconds:.1f} s, against "
-            f"{start_up.seconds:.1f} s for `dbt build` of one view",
+            f"100 new questions on {questions['many']:,}, beside the same on {questions['one']:,}",
+            "at most 1.5x",
+            f"{seconds['many'] / seconds['one']:.2f}x ({seconds['many']:.1f} s against "
+            f"{seconds['one']:.1f} s)",
         )
+        warehouse, [dump] = self.folder / "many" / "warehouse.duckdb", sites["many"].iterdir()
+        further = {
+            "the same dump under a later date": (dump, "2030-01-01", "under 15%"),
+            "a dump with every view count and 3% of the bodies changed": (
+                self.inputs.changed(sites["many"]) / dump.name,
+                "2030-04-01",
+                "about what changed",
+            ),
+        }
+        for work, (files, day, target) in further.items():
+            size = warehouse.stat().st_size
+            took = self._to_predictions("many", warmed(files), "--date", day)
+            grown = warehouse.stat().st_size / size - 1
+            yield work, target, f"the file grows {grown:.1%}; {took:.0f} s to predictions"
+        yield "a build with nothing new", "", f"{self._pyscore('many', 'build').seconds:.1f} s"
 
     def small_site(self) -> Iterator[Row]:
         run = self._pyscore("small", "run", self.inputs.real("beer"))
@@ -147,6 +157,10 @@ class Benchmark:
         warmed(xml)
         return {step: self._pyscore(name, step, *[xml] * (step == "add")) for step in STEPS}
 
+    def _to_predictions(self, name: str, *given: str | Path) -> float:
+        commands = (("add", *given), ("build",), ("predict",))
+        return sum(self._pyscore(name, *command).seconds for command in commands)
+
     def _scoring(self, name: str, label: str) -> Row:
         printed = measure("benchmarks.scoring", self.folder / name).messages
         one, bulk = map(float, printed.split()[-2:])
@@ -165,9 +179,7 @@ def _ratio(baseline: float, ours: Cost) -> str:
 
 
 def main() -> None:
-    parts = (
-        "against_baseline another_site bounded_memory heavy_account new_snapshot small_site".split()
-    )
+    parts = "against_baseline another_site bounded_memory heavy_account growth small_site".split()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run this part alone")
     parser.add_argument("--scale", type=float, default=1, help="multiplies every large input")

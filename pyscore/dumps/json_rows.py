@@ -42,7 +42,8 @@ def _objects(member: Member) -> Iterator[dict[str, Any]]:
             yield {names.squeeze(name): each for name, each in value.items()}
     except (ValueError, RecursionError) as error:
         raise PyscoreError(
-            f"{member.label} is cut short or broken at row {number + 1:,}: {error}. Convert it again."
+            f"{member.label} is cut short or broken at row {number + 1:,}: {error}. "
+            "Convert it again."
         ) from None
 
 

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from datetime import date
 from types import SimpleNamespace
 
-from pyscore.warehouse.archive import cuts
 from pyscore.errors import PyscoreError
+from pyscore.warehouse.archive import cuts
 from pyscore.warehouse.archive.records import Load, LoadedSnapshot
 from pyscore.warehouse.archive.versions import shown
 from pyscore.warehouse.connection import Connection
@@ -66,7 +66,8 @@ judged as (
             or score >= 1 and post_id in (select parent_id from expected where score > 0)
         ) as is_valued,
         is_question and is_gone as has_vanished,
-        (select max(creation_date) from present) as newest_at
+        (select max(creation_date) from present) as newest_at,
+        (select min(creation_date) from present) as oldest_at
     from expected
 )
 
@@ -85,12 +86,11 @@ select
         and not exists (from present where post_type_id = 2) as lacks_answers,
     count(*) filter (where has_vanished and score < 0) >= 3
         and not exists (from present where score < 0) as lacks_negative,
-    count(*) filter (where is_question and is_closed) >= 3
-        and bool_and(is_gone) filter (where is_question and is_closed)
+    count(*) filter (where has_vanished and is_closed)
+        >= greatest(3, 0.5 * count(*) filter (where is_question and is_closed))
         and not exists (from present where closed_date is not null) as lacks_closed,
-    count(*) filter (
-        where has_vanished and score > 0 and creation_date < (select min(creation_date) from present)
-    ) as oldest_upvoted
+    count(*) filter (where has_vanished and creation_date < oldest_at) as older,
+    max(score) filter (where has_vanished and creation_date < oldest_at) > 0 as is_older_upvoted
 from judged
 """
 
@@ -159,11 +159,11 @@ def _sign_in_losses(connection: Connection, whole: LoadedSnapshot, previous: dat
         lost.newer_posts and (lost.newest_expected_at - lost.newest_at).days >= 30
     ):
         return (
-            f"its newest post is from {lost.newest_at.date()}, and an earlier snapshot has posts up "
-            f"to {lost.newest_expected_at.date()}"
+            f"its newest post is from {lost.newest_at.date()}, and an earlier snapshot has posts "
+            f"up to {lost.newest_expected_at.date()}"
         )
-    if lost.oldest_upvoted >= 2:
-        return f"it begins after {lost.oldest_upvoted:,} upvoted questions that were seen before it"
+    if lost.older >= 2 and lost.is_older_upvoted:
+        return f"it lacks the {lost.older:,} oldest questions that were seen before it"
     if lost.vanished_with_rows > 0.02 * lost.vanished:
         return (
             f"it lacks {lost.vanished_with_rows:,} questions whose answers, comments or history it "
@@ -192,9 +192,10 @@ def _sign_in_losses(connection: Connection, whole: LoadedSnapshot, previous: dat
 def _refuse_as_whole(snapshot: LoadedSnapshot, sign: str | None) -> None:
     if sign:
         raise PyscoreError(
-            f"{snapshot.loads['posts'].label} is given as a whole snapshot, but {sign}. If it holds "
-            "only part of the site, add it with --partial; if those posts really were deleted, with "
-            '--whole. In its folder, snapshot.json with {"is_whole": false} or true does the same.'
+            f"{snapshot.loads['posts'].label} is given as a whole snapshot, but {sign}. If it "
+            "holds only part of the site, add it with --partial; if those posts really were "
+            'deleted, with --whole. In its folder, snapshot.json with {"is_whole": false} or true '
+            "does the same."
         )
 
 

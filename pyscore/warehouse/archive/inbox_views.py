@@ -8,7 +8,7 @@ from pyscore.warehouse.quoting import identifier, literal
 
 _LIMITS = f"max_line_size = {MAX_ROW_BYTES}, buffer_size = {2 * MAX_ROW_BYTES}"
 _PARQUET_TEXT = "nullif(#{number}::varchar, '')"
-# Some databases have no NULL. They write a missing date as the start of 1970, and a missing id as 0.
+# Some databases have no NULL. They write a missing date as 1970-01-01, and a missing id as 0.
 _NO_DATE = r"^(0$|1970-01-01|0?1[/.-]0?1[/.-]1970)"
 
 

@@ -163,8 +163,8 @@ class Loader:
             after.renew()
             for name in after.cut_tables:
                 self._say(
-                    f"{after.loads[name].label} is empty or lacks rows that the posts must have, so "
-                    "the features that need it are NULL. Add the whole file with --replace."
+                    f"{after.loads[name].label} is empty or lacks rows that the posts must have, "
+                    "so the features that need it are NULL. Add the whole file with --replace."
                 )
         records.write(self._connection, after)
         self._loaded[after.site, after.snapshot_date] = after

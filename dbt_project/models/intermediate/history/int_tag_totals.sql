@@ -11,7 +11,7 @@ from {{ ref('int_tag_series') }} as totals
 where (totals.site, totals.series) in (
     select
         coverage.site,
-        max(coverage.series)
+        max(coverage.series) as series
     from {{ ref('int_coverage') }} as coverage
     group by coverage.site
 )

@@ -84,7 +84,9 @@ events as (
     from post_events
     inner join posts using (site, post_id)
     -- A bounty is credited to whoever offers it.
-    where post_events.by_user_id is distinct from posts.user_id and post_events.kind <> 'bounty_start'
+    where
+        post_events.by_user_id is distinct from posts.user_id
+        and post_events.kind <> 'bounty_start'
     union all
     select
         site,

@@ -32,16 +32,18 @@ misses as (
     {% call for_batch() %}and {{ in_batch_sites() }}{% endcall %}
 ),
 
+missed as (
+    select * from questions
+    where post_id in (select misses.question_id from misses)
+),
+
 -- Each miss, with the last day on which the question was seen before it.
 runs as (
     select
         misses.*,
         questions.snapshot_date as last_seen_on
     from misses
-    asof left join (
-        select * from questions
-        where post_id in (select misses.question_id from misses)
-    ) as questions
+    asof left join missed as questions
         on
             misses.site = questions.site
             and misses.question_id = questions.post_id

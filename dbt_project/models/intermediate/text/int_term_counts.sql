@@ -14,11 +14,15 @@ stop_words as (
     where list_contains(categories, 'stop_words')
 ),
 
+tokens as (
+    select distinct token from uses
+),
+
 token_words as (
     select
         token,
         unnest(regexp_extract_all(lower(token), '\pL[\pL\pM]*')) as word
-    from (select distinct token from uses)
+    from tokens
 ),
 
 words as (

@@ -51,7 +51,8 @@ sums as (
         {%- for name, (value, place) in sums.items() %}
         sum(({{ value }})::double * ({{ place }})::double) as {{ name }},
         {%- endfor %}
-        list_unique(list(case when {{ body }} then tokens.word_id::integer end)) as body_unique_words
+        list_unique(list(case when {{ body }} then tokens.word_id::integer end))
+            as body_unique_words
     from uses
     inner join tokens using (token)
     group by uses.site, uses.question_id

@@ -67,7 +67,10 @@ site_rates as (
     from asks
     inner join {{ ref('int_coverage') }} as coverage using (site, snapshot_date)
     asof left join site_totals as today
-        on asks.site = today.site and coverage.series = today.series and asks.asked_at > today.known_at
+        on
+            asks.site = today.site
+            and coverage.series = today.series
+            and asks.asked_at > today.known_at
     asof left join site_totals as earlier
         on
             asks.site = earlier.site

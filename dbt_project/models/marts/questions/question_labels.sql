@@ -149,7 +149,9 @@ select
         when is_deleted is not true then null
         when is_migrated then 'migrated'
         else coalesce(
-            {{ automatic_deletion_rule('judged', 'rules.listed', 'least(last_seen_at, deleted_at)', 'deleted_at') }},
+            {{ automatic_deletion_rule(
+                'judged', 'rules.listed', 'least(last_seen_at, deleted_at)', 'deleted_at'
+            ) }},
             'other'
         )
     end as deletion_reason,
