@@ -1,4 +1,4 @@
-"""Boosted trees and a logistic model, over a question's state and the rules' verdict on it."""
+"""A logistic regression over a question's state and the rules' verdict on it."""
 
 from typing import Any, Self
 
@@ -6,36 +6,32 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from pyscore.learning.outlook.reasons import describe_state
-from pyscore.learning.stacked.linear import blend
-from pyscore.learning.stacked.trees import Trees
+from pyscore.learning.stacked.linear import platt_scaling
 from pyscore.learning.thresholds import Goal, choose_threshold
 
-# The way in which each column may move the risk: up, down, or (0) either. Most sites have few
-# deletions, and the trees would otherwise fit their noise.
-DIRECTIONS = {
-    "is_due": 1,
-    "is_overdue": 0,
-    "is_ignored": 1,
-    "score": -1,
-    "answer_count": -1,
-    "has_good_answer": -1,
-    "has_accepted_answer": -1,
-    "comment_count": 0,
-    "view_count": -1,
-    "is_closed": 1,
-    "is_duplicate": 0,
-    "is_owner_deleted": 1,
-    "owner_posts": -1,
-    "owner_score": -1,
-    "owner_idle_days": 1,
-    "age_days": 0,
-    "horizon_days": 1,
-}
+COLUMNS = (
+    "is_due",
+    "is_overdue",
+    "is_ignored",
+    "score",
+    "answer_count",
+    "has_good_answer",
+    "has_accepted_answer",
+    "comment_count",
+    "view_count",
+    "is_closed",
+    "is_duplicate",
+    "is_owner_deleted",
+    "owner_posts",
+    "owner_score",
+    "owner_idle_days",
+    "age_days",
+    "horizon_days",
+)
 ABOUT_ANSWERS = ("is_ignored", "answer_count", "has_good_answer", "has_accepted_answer")
 FOLDS = 3
 MIN_SPREAD = 0.1  # so that a nearly constant column is not blown up by scaling
@@ -43,41 +39,34 @@ MIN_REASON = 0.1  # in log-odds
 
 
 class Outlook(ClassifierMixin, BaseEstimator):
-    def __init__(self, rounds: int = 100, depth: int = 3, seed: int = 0) -> None:
-        self.rounds = rounds
-        self.depth = depth
+    """No step is random, so `seed` changes nothing."""
+
+    def __init__(self, seed: int = 0) -> None:
         self.seed = seed
 
     def fit(self, states: pd.DataFrame, labels: Any) -> Self:
-        """Average the models of each fold, and blend them on the rows that they left out."""
+        """Average the models of each fold, and calibrate them on the rows that they left out."""
         labels = np.asarray(labels, dtype=bool)
         self.classes_ = np.array([False, True])
-        self.typical_ = states[list(DIRECTIONS)].median().fillna(0).to_numpy(float)
-        matrix, folds = self._matrix(states), _folds(states["question_id"], labels)
-        logs = _logs(matrix)
+        self.typical_ = states[list(COLUMNS)].median().fillna(0).to_numpy(float)
+        logs, folds = self._logs(states), _folds(states["question_id"], labels)
         self.centre_, self.spread_ = logs.mean(axis=0), np.maximum(logs.std(axis=0), MIN_SPREAD)
-        scaled = self._scaled(matrix)
-        boosters, slopes, scores = [], [], np.zeros((len(labels), 2))
-        for fold in range(FOLDS):
-            train = folds != fold
-            with threadpool_limits(1):
-                boosters.append(self._booster().fit(matrix[train], labels[train]))
-                slopes.append(_slopes(scaled[train], labels[train]))
-            scores[~train, 0] = Trees(boosters[-1:]).contributions(matrix[~train]).sum(axis=1)
-            scores[~train, 1] = scaled[~train] @ slopes[-1]
-        self.trees_, self.slopes_ = Trees(boosters), np.mean(slopes, axis=0)
-        self.shares_, self.intercept_ = blend(scores, labels.astype(float), np.ones(len(labels)))
-        self.held_out_ = (labels, expit(scores @ self.shares_ + self.intercept_))
+        scaled = self._scaled(states)
+        with threadpool_limits(1):
+            slopes = np.array(
+                [_slopes(scaled[folds != k], labels[folds != k]) for k in range(FOLDS)]
+            )
+        scores = (scaled * slopes[folds]).sum(axis=1)
+        scale, self.intercept_ = platt_scaling(scores, labels)
+        self.slopes_ = scale * slopes.mean(axis=0)
+        self.held_out_ = (labels, expit(scale * scores + self.intercept_))
         self.threshold_ = choose_threshold(Goal(), *self.held_out_).threshold
         self.influence_ = self.contributions(states.tail(5000)).abs().mean().to_numpy()
         return self
 
     def contributions(self, states: pd.DataFrame) -> pd.DataFrame:
         """What each column adds to the log-odds, which are their sum + `intercept_`."""
-        matrix, (of_trees, of_linear) = self._matrix(states), self.shares_
-        added = of_trees * self.trees_.contributions(matrix)
-        added += of_linear * self.slopes_ * self._scaled(matrix)
-        return pd.DataFrame(added, states.index, list(DIRECTIONS))
+        return pd.DataFrame(self.slopes_ * self._scaled(states), states.index, list(COLUMNS))
 
     def predict_proba(self, states: pd.DataFrame) -> np.ndarray:
         risk = expit(self.contributions(states).to_numpy().sum(axis=1) + self.intercept_)
@@ -87,7 +76,7 @@ class Outlook(ClassifierMixin, BaseEstimator):
         return self.predict_proba(states)[:, 1] >= self.threshold_
 
     def reasons(self, states: pd.DataFrame) -> list[list[str]]:
-        names, rules = list(DIRECTIONS), states["due_rule"].to_numpy(object, na_value=None)
+        names, rules = list(COLUMNS), states["due_rule"].to_numpy(object, na_value=None)
         values = states[names].to_numpy(float)
         added = self.contributions(states).to_numpy() * ~np.isnan(values)
         # These say much the same, so the weightiest speaks for them all.
@@ -105,31 +94,16 @@ class Outlook(ClassifierMixin, BaseEstimator):
         ]
 
     def importances(self) -> pd.DataFrame:
-        table = pd.DataFrame({"kind": "feature", "name": [*DIRECTIONS], "weight": self.influence_})
+        table = pd.DataFrame({"kind": "feature", "name": [*COLUMNS], "weight": self.influence_})
         return table.sort_values("weight", ascending=False, ignore_index=True)
 
-    def _matrix(self, states: pd.DataFrame) -> np.ndarray:
-        values = states[list(DIRECTIONS)].to_numpy(float)
-        return np.where(np.isnan(values), self.typical_, values)
+    def _logs(self, states: pd.DataFrame) -> np.ndarray:
+        values = states[list(COLUMNS)].to_numpy(float)
+        values = np.where(np.isnan(values), self.typical_, values)
+        return np.sign(values) * np.log1p(np.abs(values))
 
-    def _scaled(self, matrix: np.ndarray) -> np.ndarray:
-        return (_logs(matrix) - self.centre_) / self.spread_
-
-    def _booster(self) -> HistGradientBoostingClassifier:
-        return HistGradientBoostingClassifier(
-            max_iter=self.rounds,
-            max_depth=self.depth,
-            learning_rate=0.07,
-            min_samples_leaf=10,
-            l2_regularization=5,
-            monotonic_cst=list(DIRECTIONS.values()),
-            early_stopping=False,
-            random_state=self.seed,
-        )
-
-
-def _logs(matrix: np.ndarray) -> np.ndarray:
-    return np.sign(matrix) * np.log1p(np.abs(matrix))
+    def _scaled(self, states: pd.DataFrame) -> np.ndarray:
+        return (self._logs(states) - self.centre_) / self.spread_
 
 
 def _slopes(scaled: np.ndarray, labels: np.ndarray) -> np.ndarray:

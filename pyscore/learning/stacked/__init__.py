@@ -7,12 +7,10 @@ from pyscore.learning.stacked.model import TEXTS, Stacked
 
 
 def _make(setting: Setting, texts: tuple[str, ...] = TEXTS) -> Stacked:
-    return Stacked(tuple(setting.columns), texts, site=setting.site, seed=setting.seed)
+    return Stacked(tuple(setting.columns), texts, seed=setting.seed)
 
 
 RECIPES = {
-    "stacked": Recipe(_make, borrows=True),
-    "semantic": Recipe(
-        partial(_make, texts=(*TEXTS, "meaning")), borrows=True, needs_embeddings=True
-    ),
+    "stacked": Recipe(_make),
+    "semantic": Recipe(partial(_make, texts=(*TEXTS, "meaning")), needs_embeddings=True),
 }

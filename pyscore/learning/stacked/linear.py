@@ -1,85 +1,71 @@
-"""Ridge regressions for every fold at once, and the logistic blend that calibrates scores."""
+"""Ridge regression over blocks of columns, and Platt scaling of its scores."""
 
 from collections.abc import Sequence
-from operator import matmul
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import brentq, minimize
+from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit, logit
 
-MAX_STEPS = 25
+Block: TypeAlias = np.ndarray | sparse.csr_matrix
+
+MAX_ITERATIONS = 40
+SLOPE_PRIOR = 0.9
+SLOPE_PENALTY = 10.0
 
 
 def ridge(
-    blocks: Sequence[Any], penalties: Sequence[float], targets: np.ndarray, weights: np.ndarray
+    blocks: Sequence[Block], penalties: Sequence[float], targets: np.ndarray, weights: np.ndarray
 ) -> list[np.ndarray]:
-    """Each block's coefficients, with a column for each column of `targets` and row `weights`.
+    """The coefficients of each block. The blocks stand side by side, each with its own penalty.
 
-    The blocks, dense or sparse, stand side by side, each with a penalty of its own. Conjugate
-    gradients on all the targets together read them once a step, not once a fold.
+    scikit-learn's `Ridge` needs them joined, and copies the result to weight its rows.
     """
-    weights = weights.astype(np.float32)
-    scales = np.array(penalties, np.float32) ** -0.5
-    ends = np.cumsum([block.shape[1] for block in blocks])[:-1]
+    scales = [float(penalty) ** -0.5 for penalty in penalties]
+    ends = np.cumsum([block.shape[1] for block in blocks])
 
-    def unscaled(solution: np.ndarray) -> list[np.ndarray]:
-        return [part * scale for part, scale in zip(np.split(solution, ends), scales, strict=True)]
+    def split(solution: np.ndarray) -> list[np.ndarray]:
+        return list(map(np.multiply, np.split(solution, ends[:-1]), scales))
 
-    def gather(values: np.ndarray) -> np.ndarray:
-        pairs = zip(blocks, scales, strict=True)
-        return np.concatenate([block.T @ (scale * weights * values) for block, scale in pairs])
+    def transposed_product(values: np.ndarray) -> np.ndarray:
+        weighted = (weights * values).astype(np.float32)
+        return np.concatenate([b.T @ weighted * s for b, s in zip(blocks, scales, strict=True)])
 
-    residual = gather(targets.astype(np.float32))
-    solution, direction = np.zeros_like(residual), residual.copy()
-    size = start = _dot(residual, residual)
-    for _ in range(MAX_STEPS):
-        if (size <= 1e-6 * start + 1e-12).all():
-            break
-        curvature = gather(sum(map(matmul, blocks, unscaled(direction)))) + direction
-        step = size / (_dot(direction, curvature) + 1e-30)
-        solution += step * direction
-        residual -= step * curvature
-        size, previous = _dot(residual, residual), size
-        direction = residual + size / (previous + 1e-30) * direction
-    return unscaled(solution)
+    def normal_product(solution: np.ndarray) -> np.ndarray:
+        return transposed_product(scores_by_block(blocks, split(solution)).sum(axis=1)) + solution
+
+    normal = LinearOperator((ends[-1], ends[-1]), normal_product, dtype=np.float32)
+    return split(cg(normal, transposed_product(targets), rtol=1e-3, maxiter=MAX_ITERATIONS)[0])
 
 
-def blend(
-    scores: np.ndarray, labels: np.ndarray, weights: np.ndarray, prior: Any = 0.4
-) -> tuple[np.ndarray, float]:
-    """The share of each column of log-odds `scores`, and the intercept, by logistic regression.
+def scores_by_block(blocks: Sequence[Block], coefficients: Sequence[np.ndarray]) -> np.ndarray:
+    return np.array([block @ part for block, part in zip(blocks, coefficients, strict=True)]).T
 
-    Shares are positive, and stay near `prior` until there is evidence against it.
+
+def platt_scaling(scores: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
+    """The slope and intercept that calibrate `scores`, which are roughly log-odds already.
+
+    The slope has a prior and stays positive, or a few unlucky labels would reverse the ranking.
     """
-    stiffness = 10.0
 
-    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        shares = parameters[1:]
-        odds = scores @ shares + parameters[0]
-        errors = weights * (expit(odds) - labels)
-        value = weights @ (np.logaddexp(0, odds) - labels * odds)
-        return (
-            value + stiffness / 2 * np.sum((shares - prior) ** 2),
-            np.r_[errors.sum(), errors @ scores + stiffness * (shares - prior)],
-        )
+    def loss(parameters: np.ndarray) -> float:
+        odds = parameters[0] * scores + parameters[1]
+        penalty = SLOPE_PENALTY / 2 * (parameters[0] - SLOPE_PRIOR) ** 2
+        return float(np.sum(np.logaddexp(0, odds) - labels * odds) + penalty)
 
-    start = np.r_[logit(base_rate(labels, weights)), np.full(scores.shape[1], prior)]
-    bounds = [(-12, 12), *[(0.05, None)] * scores.shape[1]]
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-    return best[1:], float(best[0])
+    start = [SLOPE_PRIOR, logit(base_rate(labels))]
+    slope, intercept = minimize(loss, start, bounds=[(0.05, None), (-12, 12)]).x
+    return float(slope), float(intercept)
 
 
-def level(odds: np.ndarray, labels: np.ndarray) -> float:
+def matching_intercept(odds: np.ndarray, labels: np.ndarray) -> float:
     """The intercept at which the mean probability equals the share of positives."""
-    rate = base_rate(labels, np.ones(len(labels)))
+    rate = base_rate(labels)
     return float(brentq(lambda intercept: expit(odds + intercept).mean() - rate, -99, 99))
 
 
-def base_rate(labels: np.ndarray, weights: np.ndarray) -> float:
-    """The weighted share of positives, kept off 0 and 1."""
-    return float((weights @ labels + 0.5) / (weights.sum() + 1))
-
-
-def _dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->j", left, right)
+def base_rate(labels: np.ndarray) -> float:
+    """The share of positives, kept off 0 and 1."""
+    return float((labels.sum() + 0.5) / (len(labels) + 1))

@@ -1,35 +1,50 @@
-"""The stack: one linear model over every view, boosted trees on its scores, and a blend."""
+"""One linear model over every view of a question, calibrated on held-out rows."""
 
-from typing import Any, Self
+from typing import Self, cast
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from threadpoolctl import threadpool_limits
 
 from pyscore.learning.stacked.explanations import TermWeights, top_reasons
-from pyscore.learning.stacked.first_level import FirstLevel, Rows
-from pyscore.learning.stacked.linear import blend, level
-from pyscore.learning.stacked.trees import boost
+from pyscore.learning.stacked.linear import (
+    Block,
+    base_rate,
+    matching_intercept,
+    platt_scaling,
+    ridge,
+    scores_by_block,
+)
+from pyscore.learning.stacked.views import CharacterNgrams, Embeddings, Numbers, Terms, View
 from pyscore.learning.thresholds import Goal, choose_threshold
 
 TEXTS = ("words", "tags", "title", "prose", "code")
+WORDING = ("words", "title", "prose")
 TERM_KINDS = {"words": "word", "tags": "tag"}
+# Of each view's coefficients, in log-odds. A view's penalty is the inverse.
+PRIOR_VARIANCE = {
+    "numbers": 0.005,
+    "words": 0.3,
+    "tags": 0.05,
+    "title": 0.3,
+    "prose": 1.0,
+    "code": 1.5,
+    "meaning": 1.0,
+}
 FOLDS = 4
-TREES_NEED = 100  # of each class in every fold; with fewer, trees fit noise
-BORROWS_BELOW = 200  # positives
-BORROWED_ROWS = 3_000  # the newest
+FULL_TEXT_ROWS = 10_000  # with more training rows, proportionally less of each text is read
 LATEST_ROWS = (1_000, 10_000)  # bounds on the newest fifth
-LATEST_NEED = 50  # of each class
+MIN_LATEST_PER_CLASS = 50
 CHUNK = 10_000  # questions scored at a time
 
 
 class Stacked(ClassifierMixin, BaseEstimator):
     """Reads the numeric `columns` and the views named in `texts`, from rows in time order.
 
-    Rows from any other site than `site` are borrowed, and weigh `borrowing` each. The newest of
-    the site's own rows weighs `recency` times the oldest.
+    The newest row weighs `recency` times the oldest. No step is random, so `seed` changes nothing.
     """
 
     def __init__(
@@ -37,41 +52,39 @@ class Stacked(ClassifierMixin, BaseEstimator):
         columns: tuple[str, ...] = (),
         texts: tuple[str, ...] = TEXTS,
         *,
-        site: str | None = None,
-        trees: bool = True,
         recency: float = 2.0,
-        borrowing: float = 0.2,
         seed: int = 0,
     ) -> None:
         self.columns = columns
         self.texts = texts
-        self.site = site
-        self.trees = trees
         self.recency = recency
-        self.borrowing = borrowing
         self.seed = seed
 
-    def fit(self, questions: pd.DataFrame, labels: Any) -> Self:
-        own, borrowed = self._split(questions, np.asarray(labels, float))
+    def fit(self, questions: pd.DataFrame, labels: ArrayLike) -> Self:
+        labels = np.asarray(labels, float)
         self.classes_ = np.array([False, True])
-        # Each fold leaves out one stretch of time.
-        trains = (np.arange(len(own)) * FOLDS // len(own))[:, None] != np.arange(FOLDS)
-        rarer_class = min((own.labels @ trains).min(), ((1 - own.labels) @ trains).min())
-        self.linear_, self.trees_ = FirstLevel(self.columns, self.texts, len(own)), None
+        self.numbers_ = Numbers(self.columns)
+        self.views_ = {"numbers": self.numbers_, **_text_views(self.texts, len(labels))}
+        weights = self.recency ** np.linspace(0, 1, len(labels))
+        weights /= weights.mean()
+        # Each fold is a stretch of time. Only those that hold the latest rows are needed.
+        folds, latest = np.arange(len(labels)) * FOLDS // len(labels), _latest_count(labels)
+        held_out = []
         with threadpool_limits(1):  # more threads gain little here, and stall on a busy machine
-            numbers, by_view = self.linear_.fit(own, borrowed, trains)
-            scores = by_view.sum(axis=1, keepdims=True)
-            if self.trees and rarer_class >= TREES_NEED:
-                inputs = _tree_inputs(numbers, by_view[:, 1:])
-                self.trees_, boosted = boost(inputs, own.labels, trains, self.seed)
-                scores = np.c_[scores, boosted]
-        self._calibrate(scores, own)
+            blocks = [view.fit_transform(questions) for view in self.views_.values()]
+            for fold in np.unique(folds[-latest:]):
+                _, scores, means = self._regress(blocks, labels, weights * (folds != fold))
+                held_out.append((scores - means)[folds == fold].sum(axis=1, dtype=float))
+            self.coefficients_, scores, self.means_ = self._regress(blocks, labels, weights)
+            self._weigh_terms(dict(zip(self.views_, blocks, strict=True)), scores - self.means_)
+        del blocks
+        self._calibrate(np.concatenate(held_out), labels, questions.iloc[-latest:])
         return self
 
     def contributions(self, questions: pd.DataFrame) -> pd.DataFrame:
         """What each feature and text adds to the log-odds, which are their sum + `intercept_`."""
-        added = np.concatenate([self._weigh(chunk)[0] for chunk in _chunks(questions)])
-        return pd.DataFrame(added, questions.index, self._names())
+        added = [self._contributions(self._transform(chunk)) for chunk in _chunks(questions)]
+        return pd.DataFrame(np.concatenate(added), questions.index, self._names())
 
     def predict_proba(self, questions: pd.DataFrame) -> np.ndarray:
         risk = self._risk(self.contributions(questions).to_numpy())
@@ -84,14 +97,11 @@ class Stacked(ClassifierMixin, BaseEstimator):
         """Each question's probability, and what raises it most, in plain words."""
         risks, reasons = [], []
         for chunk in _chunks(questions):
-            added, blocks = self._weigh(chunk)
-            terms = {
-                name: TermWeights(*self._terms(name), blocks[name])
-                for name in TERM_KINDS
-                if name in blocks
-            }
+            blocks = self._transform(chunk)
+            added = self._contributions(blocks)
+            terms = {n: TermWeights(*self._terms(n), blocks[n]) for n in self.term_weights_}
             risks.append(self._risk(added))
-            reasons += top_reasons(chunk, added, self._names(), blocks["numbers"].shape[1], terms)
+            reasons += top_reasons(chunk, added, self._names(), len(self.numbers_.names_), terms)
         return np.concatenate(risks), reasons
 
     def reasons(self, questions: pd.DataFrame) -> list[list[str]]:
@@ -99,9 +109,9 @@ class Stacked(ClassifierMixin, BaseEstimator):
 
     def importances(self) -> pd.DataFrame:
         """Features by their mean absolute contribution; words and tags by their weight."""
-        features = self.linear_.numbers.names_
+        features = self.numbers_.names_
         found = {"feature": (features, self.influence_[: len(features)])}
-        found |= {kind: self._terms(n) for n, kind in TERM_KINDS.items() if n in self.texts}
+        found |= {TERM_KINDS[name]: self._terms(name) for name in self.term_weights_}
         table = pd.concat(
             pd.DataFrame({"kind": kind, "name": names, "weight": weights})
             for kind, (names, weights) in found.items()
@@ -109,69 +119,85 @@ class Stacked(ClassifierMixin, BaseEstimator):
         table = table[table["name"] != ""]
         return table.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
 
-    def _split(self, questions: pd.DataFrame, labels: np.ndarray) -> tuple[Rows, Rows]:
-        """The site's own rows, and those to borrow."""
-        is_own = np.ones(len(labels), bool)
-        if self.site is not None:
-            is_own = (questions["site"] == self.site).to_numpy()
-        weights = np.full(len(labels), self.borrowing, float)
-        rising = self.recency ** np.linspace(0, 1, is_own.sum())
-        weights[is_own] = rising / rising.mean()
-        borrows = self.borrowing > 0 and labels[is_own].sum() < BORROWS_BELOW
-        rows = Rows(questions, labels, weights)
-        own, lent = np.flatnonzero(is_own), np.flatnonzero(~is_own & borrows)[-BORROWED_ROWS:]
-        self.training_rows_ = np.union1d(own, lent)
-        return rows.take(own), rows.take(lent)
+    def _regress(
+        self, blocks: list[Block], labels: np.ndarray, weights: np.ndarray
+    ) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
+        """Each view's coefficients, its score for every row, and its mean score in training."""
+        # So scaled, a ridge regression is logistic regression's first Newton step: its scores are
+        # log-odds, and the fewer the positives, the heavier the penalty.
+        variance = base_rate(labels) * (1 - base_rate(labels))
+        penalties = [1 / (PRIOR_VARIANCE[name] * variance) for name in self.views_]
+        targets = (labels - np.average(labels, weights=weights)) / variance
+        coefficients = ridge(blocks, penalties, targets, weights)
+        scores = scores_by_block(blocks, coefficients)
+        return coefficients, scores, np.average(scores, axis=0, weights=weights)
 
-    def _calibrate(self, scores: np.ndarray, own: Rows) -> None:
-        prior = np.array([0.9] if self.trees_ is None else [0.6, 0.4])
-        self.shares_, _ = blend(scores, own.labels, own.weights, prior)
-        # Sites drift, so the latest questions set the level and the threshold. The final model has
-        # seen them, and may have learned part of the drift already.
-        latest = own.take(np.arange(len(own))[-_latest_count(own.labels) :])
-        odds = scores[-len(latest) :] @ self.shares_
-        added = self.contributions(latest.questions).to_numpy()
+    def _weigh_terms(self, blocks: dict[str, Block], scores: np.ndarray) -> None:
+        """Weigh each word by its share of the whole wording's score, by least squares.
+
+        Its own coefficient would mislead, since its character n-grams take much of its credit.
+        """
+        pairs = zip(blocks, self.coefficients_, strict=True)
+        self.term_weights_ = {name: weights for name, weights in pairs if name in TERM_KINDS}
+        if "words" in blocks:
+            wording = scores[:, [name in WORDING for name in blocks]].sum(axis=1)
+            [shares] = ridge([blocks["words"]], [1], wording, np.ones(len(wording)))
+            self.term_weights_["words"] = shares
+
+    def _calibrate(self, held_out: np.ndarray, labels: np.ndarray, latest: pd.DataFrame) -> None:
+        """`held_out` scores the last of the `labels`, those of the `latest` questions included."""
+        self.slope_, _ = platt_scaling(held_out, labels[-len(held_out) :])
+        # Sites drift, so the latest questions set the intercept and the threshold. The final model
+        # has seen them, and may have learned part of the drift already.
+        odds, labels = self.slope_ * held_out[-len(latest) :], labels[-len(latest) :]
+        added = self.contributions(latest).to_numpy()
         odds += added.sum(axis=1).mean() - odds.mean()
-        self.intercept_ = level(odds, latest.labels)
-        self.held_out_ = (latest.labels.astype(bool), expit(odds + self.intercept_))
+        self.intercept_ = matching_intercept(odds, labels)
+        self.held_out_ = (labels.astype(bool), expit(odds + self.intercept_))
         self.threshold_ = choose_threshold(Goal(), *self.held_out_).threshold
         self.influence_ = np.abs(added).mean(axis=0)
 
-    def _weigh(self, questions: pd.DataFrame) -> tuple[np.ndarray, dict[str, Any]]:
-        """The contributions, and each view's block of columns."""
-        blocks = self.linear_.transform(questions)
-        numbers, texts = blocks["numbers"], self.linear_.text_scores(blocks)
-        added = self.shares_[0] * np.hstack([numbers * self.linear_.coefficients["numbers"], texts])
-        if self.trees_ is not None:
-            boosted = self.trees_.contributions(_tree_inputs(numbers, texts))
-            sizes = np.abs(texts) + 1e-12
-            by_text = boosted[:, -1:] * sizes / sizes.sum(axis=1, keepdims=True)
-            added += self.shares_[1] * np.hstack([boosted[:, :-1], by_text])
-        return added, blocks
+    def _transform(self, questions: pd.DataFrame) -> dict[str, Block]:
+        return {name: view.transform(questions) for name, view in self.views_.items()}
+
+    def _contributions(self, blocks: dict[str, Block]) -> np.ndarray:
+        numbers, *texts = blocks.values()
+        of_numbers, *of_texts = (part.astype(float) for part in self.coefficients_)
+        by_value, by_distance = np.hsplit(numbers * of_numbers, 2)
+        by_text = scores_by_block(texts, of_texts).reshape(len(numbers), len(texts))
+        return self.slope_ * np.hstack([by_value + by_distance, by_text - self.means_[1:]])
 
     def _terms(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """A view's terms, and their weights in the blend."""
-        terms = self.linear_.terms[name].counts_.get_feature_names_out()
-        return terms, self.shares_[0] * self.linear_.term_weights[name]
+        """A view's terms, and their weights in log-odds."""
+        view = cast(Terms, self.views_[name])
+        return view.counts_.get_feature_names_out(), self.slope_ * self.term_weights_[name]
 
     def _names(self) -> list[str]:
-        return [*self.linear_.numbers.names_.tolist(), *self.texts]
+        return [*self.numbers_.names_.tolist(), *self.texts]
 
     def _risk(self, added: np.ndarray) -> np.ndarray:
         return expit(added.sum(axis=1) + self.intercept_)
+
+
+def _text_views(names: tuple[str, ...], rows: int) -> dict[str, View]:
+    share = min(1, FULL_TEXT_ROWS / rows)
+    views: dict[str, View] = {
+        "words": Terms(("title_terms", "body_terms")),
+        "tags": Terms(("tags",)),
+        "title": CharacterNgrams("title", 3, 150),
+        "prose": CharacterNgrams("prose", 3, round(2000 * share)),
+        "code": CharacterNgrams("code", 4, round(1000 * share)),
+        "meaning": Embeddings(),
+    }
+    return {name: views[name] for name in names}
 
 
 def _latest_count(labels: np.ndarray) -> int:
     """The newest fifth, within bounds, or as many more as it takes to hold both classes."""
     positives = labels[::-1].cumsum()
     rarer_class = np.minimum(positives, np.arange(1, len(labels) + 1) - positives)
-    return int(max(np.clip(len(labels) / 5, *LATEST_ROWS), (rarer_class < LATEST_NEED).sum() + 1))
-
-
-def _tree_inputs(numbers: np.ndarray, texts: np.ndarray) -> np.ndarray:
-    # One view alone may take few values, such as the score of no code. Those differ by fold, so
-    # the trees would learn which stretch of time a row is from.
-    return np.c_[numbers, texts.sum(axis=1)]
+    needed = (rarer_class < MIN_LATEST_PER_CLASS).sum() + 1
+    return int(max(np.clip(len(labels) / 5, *LATEST_ROWS), needed))
 
 
 def _chunks(questions: pd.DataFrame) -> list[pd.DataFrame]:

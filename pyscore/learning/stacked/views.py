@@ -1,6 +1,6 @@
 """Views of a question: each turns a frame into a block of the linear model's columns."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -8,19 +8,21 @@ from scipy import sparse
 from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
 from pyscore.errors import PyscoreError
+from pyscore.learning.stacked.linear import Block
 from pyscore.learning.terms import TermCounts
 
 
 class View(Protocol):
-    def fit_transform(self, questions: pd.DataFrame) -> Any: ...
+    def fit_transform(self, questions: pd.DataFrame) -> Block: ...
 
-    def transform(self, questions: pd.DataFrame) -> Any: ...
+    def transform(self, questions: pd.DataFrame) -> Block: ...
 
 
 class Numbers:
-    """Numeric features on a log scale, standardised.
+    """Numeric features on a log scale, standardised, and then their distances from the mean.
 
-    A missing value becomes the typical one, since being missing can betray the label.
+    The distance lets both ends of a feature raise the risk, as with very short and very long
+    bodies. A missing value becomes the median, since being missing can betray the label.
     """
 
     def __init__(self, columns: tuple[str, ...]) -> None:
@@ -30,15 +32,22 @@ class Numbers:
         logs = pd.DataFrame(self._logs(questions, list(self.columns)), columns=self.columns)
         logs = logs.loc[:, logs.max() > logs.min()]
         self.names_ = logs.columns.to_numpy(dtype=str)
-        self.typical_ = logs.median().to_numpy(np.float32)
+        self.median_ = logs.median().to_numpy(np.float32)
         self.mean_ = logs.fillna(logs.median()).mean().to_numpy(np.float32)
-        self.spread_ = logs.std().to_numpy(np.float32)
-        return self.transform(questions)
+        self.scale_ = logs.std().to_numpy(np.float32)
+        values = self._standardised(logs.to_numpy(np.float32))
+        self.mean_distance_ = np.abs(values).mean(axis=0)
+        return self._with_distances(values)
 
     def transform(self, questions: pd.DataFrame) -> np.ndarray:
-        logs = self._logs(questions, self.names_.tolist())
-        logs = np.where(np.isnan(logs), self.typical_, logs)
-        return np.ascontiguousarray(np.clip((logs - self.mean_) / self.spread_, -4, 4))
+        return self._with_distances(self._standardised(self._logs(questions, self.names_.tolist())))
+
+    def _standardised(self, logs: np.ndarray) -> np.ndarray:
+        logs = np.where(np.isnan(logs), self.median_, logs)
+        return np.ascontiguousarray(np.clip((logs - self.mean_) / self.scale_, -4, 4))
+
+    def _with_distances(self, values: np.ndarray) -> np.ndarray:
+        return np.hstack([values, np.abs(values) - self.mean_distance_])
 
     @staticmethod
     def _logs(questions: pd.DataFrame, columns: list[str]) -> np.ndarray:
@@ -46,7 +55,7 @@ class Numbers:
         return np.where(np.isinf(values), np.nan, np.arcsinh(values))
 
 
-class Words:
+class Terms:
     """TF-IDF of the terms in list `columns`."""
 
     def __init__(self, columns: tuple[str, ...]) -> None:
@@ -55,24 +64,25 @@ class Words:
     def fit_transform(self, questions: pd.DataFrame) -> sparse.csr_matrix:
         self.counts_ = TermCounts(self.columns, min_count=2)
         counts = self.counts_.fit_transform(questions)
-        self.rarity_ = _rarity(counts)
-        return self._damp(counts)
+        self.idf_ = _idf(counts)
+        return self._sublinear(counts)
 
     def transform(self, questions: pd.DataFrame) -> sparse.csr_matrix:
-        return self._damp(self.counts_.transform(questions))
+        return self._sublinear(self.counts_.transform(questions))
 
-    def _damp(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
+    def _sublinear(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
         counts.data = 1 + np.log(counts.data)
-        return _weigh(counts, self.rarity_)
+        return _weighted(counts, self.idf_)
 
 
-class Characters:
-    """Which runs of `size` characters occur in the first `length` of a text, weighted by rarity.
+class CharacterNgrams:
+    """Which n-grams of `size` characters occur in the first `length` of a text, weighted by IDF.
 
-    Runs keep what terms lose: case, punctuation, stop words and spelling.
+    They keep what terms lose: case, punctuation, stop words and spelling. They are hashed in
+    NumPy, since scikit-learn's `HashingVectorizer` takes 20 times as long.
     """
 
-    BITS = 15  # of a run's hash
+    BITS = 15  # of an n-gram's hash
     BLOCK = 256  # questions at a time, which fit the CPU's cache
 
     def __init__(self, column: str, size: int, length: int) -> None:
@@ -81,14 +91,14 @@ class Characters:
         self.length = length
 
     def fit_transform(self, questions: pd.DataFrame) -> sparse.csr_matrix:
-        runs = self._runs(questions)
-        self.rarity_ = _rarity(runs)
-        return _weigh(runs, self.rarity_)
+        ngrams = self._ngrams(questions)
+        self.idf_ = _idf(ngrams)
+        return _weighted(ngrams, self.idf_)
 
     def transform(self, questions: pd.DataFrame) -> sparse.csr_matrix:
-        return _weigh(self._runs(questions), self.rarity_)
+        return _weighted(self._ngrams(questions), self.idf_)
 
-    def _runs(self, questions: pd.DataFrame) -> sparse.csr_matrix:
+    def _ngrams(self, questions: pd.DataFrame) -> sparse.csr_matrix:
         texts = questions[self.column].array
         blocks = [
             self._hash(texts[start : start + self.BLOCK].tolist())
@@ -117,7 +127,7 @@ class Characters:
         return (keys & (1 << self.BITS) - 1).view(np.int32), np.diff(keys.searchsorted(firsts))
 
 
-class Meaning:
+class Embeddings:
     """Sentence embeddings, centred, and stretched along the site's main directions of variation.
 
     The penalty then falls least on broad topics, which few labels are enough to judge.
@@ -142,13 +152,15 @@ class Meaning:
         return ((vectors - self.mean_) @ self.stretch_).astype(np.float32)
 
 
-def _rarity(counts: sparse.csr_matrix) -> np.ndarray:
-    seen = np.bincount(counts.indices, minlength=counts.shape[1])
-    return np.log1p(counts.shape[0] / (1 + seen)).astype(np.float32)
+def _idf(counts: sparse.csr_matrix) -> np.ndarray:
+    """As in `TfidfTransformer`, which needs more memory to fit and more time for one question."""
+    frequencies = np.ones(counts.shape[1], np.int64)
+    np.add.at(frequencies, counts.indices, 1)
+    return (1 + np.log((1 + counts.shape[0]) / frequencies)).astype(np.float32)
 
 
-def _weigh(matrix: sparse.csr_matrix, rarity: np.ndarray) -> sparse.csr_matrix:
-    """Scales the columns by `rarity`, then each row to length 1, in place."""
-    matrix.data *= rarity[matrix.indices]
-    inplace_csr_row_normalize_l2(matrix)
-    return matrix
+def _weighted(counts: sparse.csr_matrix, idf: np.ndarray) -> sparse.csr_matrix:
+    """Scales the columns by `idf`, then each row to length 1, in place."""
+    counts.data *= idf[counts.indices]
+    inplace_csr_row_normalize_l2(counts)
+    return counts

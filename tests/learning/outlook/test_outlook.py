@@ -25,14 +25,14 @@ def test_question_is_never_on_both_sides_of_a_fold(states):
 def test_shuffled_labels_give_chance(states):
     rows = states["datascience"]
     labels = np.random.default_rng(0).permutation(rows["label"])
-    risk = Outlook(rounds=30).fit(rows[:3000], labels[:3000]).predict_proba(rows[3000:])[:, 1]
+    risk = Outlook().fit(rows[:3000], labels[:3000]).predict_proba(rows[3000:])[:, 1]
     assert roc_auc_score(labels[3000:], risk) == pytest.approx(0.5, abs=0.04)
 
 
 @pytest.mark.parametrize("positives", [1, 2])
 def test_fold_with_hardly_a_deletion_still_gives_probabilities(states, positives):
     rows = states["ai"][:200]
-    model = Outlook(rounds=10).fit(rows, np.arange(200) < positives)
+    model = Outlook().fit(rows, np.arange(200) < positives)
     risk = model.predict_proba(rows)[:, 1]
     assert 0 < risk.min() <= risk.max() < 0.5
     assert risk == pytest.approx(expit(model.contributions(rows).sum(axis=1) + model.intercept_))

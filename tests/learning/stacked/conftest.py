@@ -12,7 +12,7 @@ def _lists(rows):
     return pd.array(pa.array(rows, kind), dtype=pd.ArrowDtype(kind))
 
 
-def _generate(rows, seed=0, site="a", level=-2.5):
+def _generate(rows, seed=0, level=-2.5):
     """Risk rises for a newcomer, the word "worries" and the tag "homework"."""
     random = np.random.default_rng(seed)
     is_new, is_worried, is_homework = random.random((3, rows)) < 0.25
@@ -20,7 +20,6 @@ def _generate(rows, seed=0, site="a", level=-2.5):
     pairs = list(zip(words, is_worried.tolist(), strict=True))
     questions = pd.DataFrame(
         {
-            "site": site,
             "is_owner_unknown": False,
             "account_age_minutes": np.where(is_new, 4, random.uniform(1e5, 1e6, rows)),
             "previous_questions": np.where(is_new, 0.0, random.integers(1, 9, rows)),

@@ -36,7 +36,6 @@ def test_probabilities_are_near_the_true_ones(model, unseen):
 
 def test_contributions_add_up_to_the_log_odds(model, unseen):
     added = model.contributions(unseen[0])
-    assert model.trees_ is not None
     assert np.allclose(added.sum(axis=1) + model.intercept_, logit(risk_of(model, unseen[0])))
     assert added["noise"].abs().mean() < added["account_age_minutes"].abs().mean() / 3
 
@@ -89,26 +88,23 @@ def test_a_value_that_is_missing_only_for_positives_teaches_nothing(generate):
     assert roc_auc_score(labels[1000:], risk_of(model, questions[1000:])) < 0.56
 
 
-def test_trees_find_what_no_linear_model_can(generate):
+def test_both_ends_of_a_feature_can_raise_the_risk(generate):
     questions, _, _ = generate(4000)
     labels = (questions["noise"].abs() > 1).to_numpy()
-    skill = {}
-    for trees in (False, True):
-        model = Stacked(COLUMNS, trees=trees).fit(questions[:3000], labels[:3000])
-        skill[trees] = roc_auc_score(labels[3000:], risk_of(model, questions[3000:]))
-    assert skill[False] < 0.6 < 0.9 < skill[True]
+    model = Stacked(COLUMNS).fit(questions[:3000], labels[:3000])
+    assert roc_auc_score(labels[3000:], risk_of(model, questions[3000:])) > 0.9
 
 
-def test_a_small_site_borrows_the_causes_but_keeps_its_own_rate(generate):
-    own, lent = generate(120, level=-3.5), generate(3000, seed=2, site="b", level=-1)
-    questions, _, truth = generate(2000, seed=1, level=-3.5)
-    rows, labels = pd.concat([lent[0], own[0]], ignore_index=True), np.r_[lent[1], own[1]]
-    alone, helped = (Stacked(COLUMNS, site="a", borrowing=b).fit(rows, labels) for b in (0, 0.2))
-    errors = [np.abs(risk_of(model, questions) - truth).mean() for model in (alone, helped)]
-    assert errors[1] < errors[0]
-    assert risk_of(helped, questions).mean() == pytest.approx(own[1].mean(), abs=0.03)
-    assert len(helped.held_out_[0]) == 120
-    assert (len(alone.training_rows_), len(helped.training_rows_)) == (120, 3120)
+def test_case_is_learned_from_though_the_terms_lose_it(generate):
+    questions, labels, _ = generate(1000)
+    questions["title"] = questions["title"].mask(labels, questions["title"].str.upper())
+    model = Stacked().fit(questions[:700], labels[:700])
+    assert roc_auc_score(labels[700:], risk_of(model, questions[700:])) > 0.95
+
+
+def test_no_questions_give_no_answers(model, unseen):
+    risks, reasons = model.explain(unseen[0][:0])
+    assert (len(risks), reasons) == (0, [])
 
 
 def test_probabilities_and_thresholds_follow_a_rate_that_has_risen(generate):
