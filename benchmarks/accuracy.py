@@ -1,4 +1,4 @@
-"""Measures the models on real sites, each set in a workspace of its own, and prints the tables."""
+"""Measures the models on real sites, and prints the tables of docs/models.md."""
 
 import argparse
 import tempfile
@@ -17,46 +17,33 @@ from pyscore.learning.evaluation.protocols import folds_of
 from pyscore.learning.evaluation.study import conclude
 from pyscore.learning.evaluation.summary import Evaluation
 from pyscore.learning.evaluation.trials import Trial, run_trials
-from pyscore.warehouse.inputs import frames
-from pyscore.warehouse.inputs.datasets import Dataset, with_borrowed
+from pyscore.warehouse.inputs.datasets import Dataset
 
 SMALL_SITES = ("beer", "iot", "apple.meta", "cardano", "matheducators")
+SOURCES = (
+    "exports/api-java-2025",
+    *(f"dumps/{s}" for s in ("travel", "datascience", *SMALL_SITES)),
+)
+# Each set's sites, its target, and the models that `stacked` is compared with.
 SETS = {
-    "travel": ["dumps/travel"],
-    "api-java-2025": ["exports/api-java-2025"],
-    "small-sites": [f"dumps/{site}" for site in SMALL_SITES],
-    "datascience": ["dumps/datascience"],
+    "travel": (("travel",), "low_quality", BASELINES),
+    "api-java-2025": (("api-java-2025",), "low_quality", (*BASELINES, "semantic")),
+    "small sites": (SMALL_SITES, "low_quality", (*BASELINES, "semantic")),
+    "datascience": (("datascience",), "deleted", BASELINES),
 }
-# The set, the target, and the models. The first is compared with the others.
-CONTESTS = [
-    ("travel", "low_quality", ["stacked", *BASELINES]),
-    ("api-java-2025", "low_quality", ["stacked", *BASELINES]),
-    ("api-java-2025", "low_quality", ["semantic", "stacked"]),
-    ("small-sites", "low_quality", ["stacked", *BASELINES]),
-    ("small-sites", "low_quality", ["semantic", "stacked"]),
-    ("datascience", "deleted", ["stacked", *BASELINES]),
-    ("datascience", "deleted", ["outlook"]),
-]
-ABLATED = ("travel", "api-java-2025", "small-sites")
+ABLATED = ("travel", "api-java-2025", "small sites")
 
 
-def built(name: str, data: Path, folder: Path) -> Workspace:
-    workspace = Workspace(folder / name, quiet=True)
-    workspace.register(*(data / path for path in SETS[name]))
-    workspace.build()
-    return workspace
-
-
-def results(workspaces: dict[str, Workspace]) -> Iterator[dict[str, str]]:
-    for name, target, models in CONTESTS:
-        evaluation = workspaces[name].evaluate(models, target=target)
+def results(workspace: Workspace) -> Iterator[dict[str, str]]:
+    for name, (sites, target, others) in SETS.items():
+        evaluation = workspace.evaluate(["stacked", *others], target=target, site=sites)
         figures = evaluation.pooled if len(evaluation.pooled) else evaluation.results
-        for row in figures[~figures["model"].str.endswith("flag-all")].to_dict("records"):
+        for row in figures[figures["model"] != "flag-all"].to_dict("records"):
             yield {
                 "Set, target": f"{name}, {target}",
-                "Model": row["model"],
+                "Model": f"`{row['model']}`",
                 "ROC AUC": _interval(row["roc_auc"], row["roc_auc_low"], row["roc_auc_high"]),
-                "First model's lead": _lead(evaluation, row["model"]),
+                "Lead of `stacked`": _lead(evaluation, row["model"]),
                 "PR AUC": _interval(row["pr_auc"], row["pr_auc_low"], row["pr_auc_high"]),
                 "Base rate": f"{row['base_rate']:.3f}",
                 "Brier": f"{row['brier']:.3f}",
@@ -67,46 +54,29 @@ def results(workspaces: dict[str, Workspace]) -> Iterator[dict[str, str]]:
 def variants(setting: Setting) -> dict[str, Any]:
     """`stacked`, then `stacked` without each of its parts."""
     whole = recipe_of("stacked").make(setting)
-
-    def without(*names: str) -> dict[str, Any]:
-        dropped = {*names, *(c for name in names for c in setting.features.get(name, ()))}
-        return {
-            "columns": tuple(column for column in whole.columns if column not in dropped),
-            "texts": tuple(text for text in whole.texts if text not in dropped),
-        }
-
-    changes = {
+    changes: dict[str, dict[str, tuple[str, ...]]] = {
         "nothing": {},
-        "all numeric features": without(*setting.features),
-        "`quality_metrics`": without("quality_metrics"),
-        "`context_features`": without("context_features"),
-        "the network account's age": without("newer_network_accounts", "network_account_newness"),
-        "all text": without(*whole.texts),
-        "words": without("words"),
-        "tags": without("tags"),
-        "character runs": without("title", "prose", "code"),
-        "trees": {"trees": False},
-        "weight on recent rows": {"recency": 1},
-        "borrowing": {"borrowing": 0},
+        "numeric features": {"columns": ()},
+        "all text": {"texts": ()},
+        "character n-grams": {"texts": ("words", "tags")},
     }
     return {name: clone(whole).set_params(**change) for name, change in changes.items()}
 
 
-def ablation(workspace: Workspace, inner: bool) -> dict[str, str]:
+def ablation(workspace: Workspace, name: str, inner: bool) -> dict[str, str]:
     """What each part adds to the ROC AUC."""
-    trials, target = [], "low_quality"
+    trials, (sites, target, _) = [], SETS[name]
     with workspace.connect() as connection:
-        for site in frames.sites(connection):
+        for site in sites:
             dataset = Dataset(connection, workspace.path, recipe_of("stacked"), site)
             rows = dataset.labelled(target)
             rows = rows[: len(rows) // 2] if inner else rows
             keys = dict(zip(KEYS, (site, target, "rolling", False), strict=True))
             folds = folds_of("rolling", rows["asked_at"])
-            lend = partial(with_borrowed, borrowed=dataset.borrowed(target))
-            trials.append(Trial(keys, variants(dataset.setting()), rows, folds, lend))
+            trials.append(Trial(keys, variants(dataset.setting()), rows, folds))
     names = list(trials[0].models)
     evaluation = conclude(list(run_trials(trials)), [trial.keys for trial in trials], names)
-    return {name: _lead(evaluation, name) for name in names[1:]}
+    return {part: _lead(evaluation, part) for part in names[1:]}
 
 
 def _lead(evaluation: Evaluation, baseline: str) -> str:
@@ -133,15 +103,17 @@ def main() -> None:
         "--folder",
         type=Path,
         default=Path(tempfile.gettempdir(), "pyscore-accuracy"),
-        help="where the workspaces are kept between runs",
+        help="where the workspace is kept between runs",
     )
     options = parser.parse_args()
-    workspaces = {name: built(name, options.data, options.folder) for name in SETS}
+    workspace = Workspace(options.folder, quiet=True)
+    workspace.register(*(options.data / source for source in SOURCES))
+    workspace.build()
     show = partial(tabulate, headers="keys", tablefmt="github", disable_numparse=True)
     if options.only != "ablation":
-        print(show(list(results(workspaces))), end="\n\n", flush=True)
+        print(show(list(results(workspace))), end="\n\n", flush=True)
     if options.only != "results":
-        gains = {name: ablation(workspaces[name], options.inner) for name in ABLATED}
+        gains = {name: ablation(workspace, name, options.inner) for name in ABLATED}
         columns = {name: list(found.values()) for name, found in gains.items()}
         print(show({"Part": list(gains[ABLATED[0]]), **columns}))
 
