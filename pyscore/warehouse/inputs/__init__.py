@@ -1,1 +1,0 @@
-"""What models learn from and score: frames of questions, stored or new."""

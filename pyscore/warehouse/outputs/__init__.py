@@ -1,1 +1,0 @@
-"""What learning leaves behind: model files, and the tables written back."""
