@@ -17,8 +17,8 @@ from pyscore.learning.evaluation.protocols import folds_of
 from pyscore.learning.evaluation.study import conclude
 from pyscore.learning.evaluation.summary import Evaluation
 from pyscore.learning.evaluation.trials import Trial, run_trials
-from pyscore.warehouse.inputs import frames
-from pyscore.warehouse.inputs.datasets import Dataset, with_borrowed
+from pyscore.warehouse import frames
+from pyscore.tasks.datasets import Dataset, with_borrowed
 
 SMALL_SITES = ("beer", "iot", "apple.meta", "cardano", "matheducators")
 SETS = {

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from pyscore.errors import PyscoreError
 from pyscore.warehouse.connection import Connection, has_table
-from pyscore.warehouse.inputs import frames
+from pyscore.warehouse import frames
 from pyscore.warehouse.outputs import results
-from pyscore.warehouse.reading.ranking import host_of
+from pyscore.review.ranking import host_of
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -16,7 +16,7 @@ from pyscore.workspace.training import Training
 if TYPE_CHECKING:
     import pandas as pd
 
-    from pyscore.dumps.api import Page
+    from pyscore.api.client import Page
 
 NEWEST = 300
 RECHECKED = 2_500
@@ -41,7 +41,7 @@ class Fetching(Training, Loading):
         new. If a call fails, the replies before it are loaded before the error is raised.
         """
         from pyscore.dumps import api
-        from pyscore.warehouse.reading import fetched
+        from pyscore.api import fetched
 
         limit = (RECHECKED if recheck else NEWEST) if limit is None else limit
         if not 1 <= limit <= MAX_QUESTIONS:
@@ -101,7 +101,7 @@ class Fetching(Training, Loading):
         from pyscore.loading.build import build
         from pyscore.loading.changes import find
         from pyscore.warehouse.archive.plan import Request
-        from pyscore.warehouse.reading import fetched
+        from pyscore.api import fetched
 
         before = {}
         if self.warehouse_path.exists():

@@ -5,10 +5,10 @@ from difflib import get_close_matches
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.audit import rules
-from pyscore.warehouse.audit.models import UNRESOLVED, Models, declaration
-from pyscore.warehouse.audit.reads import Read, Reads, as_condition
-from pyscore.warehouse.audit.timing import ANY_TIME
+from pyscore.audit import rules
+from pyscore.audit.models import UNRESOLVED, Models, declaration
+from pyscore.audit.reads import Read, Reads, as_condition
+from pyscore.audit.timing import ANY_TIME
 from pyscore.warehouse.connection import Connection, has_table
 
 if TYPE_CHECKING:

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import sqlglot
 from sqlglot import exp
 
-from pyscore.warehouse.audit import rules
-from pyscore.warehouse.audit.reads import NOTHING, Read, Reads, Relation, Unresolved
-from pyscore.warehouse.audit.scope import Scope
-from pyscore.warehouse.audit.timing import ANY_TIME
-from pyscore.warehouse.audit.tracing import Tracer
+from pyscore.audit import rules
+from pyscore.audit.reads import NOTHING, Read, Reads, Relation, Unresolved
+from pyscore.audit.scope import Scope
+from pyscore.audit.timing import ANY_TIME
+from pyscore.audit.tracing import Tracer
 from pyscore.warehouse.building.text_functions import FUNCTIONS
 from pyscore.warehouse.connection import Connection
 

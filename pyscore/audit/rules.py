@@ -1,7 +1,7 @@
 """Which of the dumps' columns were already so at the moment of asking."""
 
-from pyscore.warehouse.audit.reads import NOTHING, Read, Reads, Relation
-from pyscore.warehouse.audit.timing import any_time
+from pyscore.audit.reads import NOTHING, Read, Reads, Relation
+from pyscore.audit.timing import any_time
 
 # Any column that is not listed changes after the fact, so a new one is suspect by default.
 _FIXED = {

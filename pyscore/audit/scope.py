@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from sqlglot import exp
 
-from pyscore.warehouse.audit.reads import NOTHING, Reads, Relation, Unresolved, union
+from pyscore.audit.reads import NOTHING, Reads, Relation, Unresolved, union
 
 
 @dataclass(eq=False)

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from pyscore.warehouse.audit.reads import Read, Reads
-from pyscore.warehouse.audit.scope import Scope, Source
+from pyscore.audit.reads import Read, Reads
+from pyscore.audit.scope import Scope, Source
 
 ANY_TIME = "(rows of any time)"
 

@@ -9,8 +9,8 @@ from functools import partial
 
 from sqlglot import exp
 
-from pyscore.warehouse.audit import timing
-from pyscore.warehouse.audit.reads import (
+from pyscore.audit import timing
+from pyscore.audit.reads import (
     NOTHING,
     Reads,
     Relation,
@@ -19,7 +19,7 @@ from pyscore.warehouse.audit.reads import (
     changed,
     union,
 )
-from pyscore.warehouse.audit.scope import Scope, Source
+from pyscore.audit.scope import Scope, Source
 
 _OPAQUE = (exp.Columns, exp.PositionalColumn, exp.Pivot, exp.Placeholder, exp.Parameter)
 _CLOCK = (exp.CurrentDate, exp.CurrentTime, exp.CurrentTimestamp)

@@ -18,7 +18,7 @@ from pyscore.cli import (
     training,
 )
 from pyscore.errors import PyscoreError
-from pyscore.reporting.terminal import inert, unicode_stdout
+from pyscore.formatting.terminal import inert, unicode_stdout
 from pyscore.warehouse.disk import explaining_full_disk
 
 _MODULES = (

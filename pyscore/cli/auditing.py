@@ -8,11 +8,11 @@ import click
 
 from pyscore.cli.options import workspace_option
 from pyscore.errors import PyscoreError
-from pyscore.reporting.terminal import inert
+from pyscore.formatting.terminal import inert
 from pyscore.workspace import Workspace
 
 if TYPE_CHECKING:
-    from pyscore.warehouse.audit import Audit, Line
+    from pyscore.audit import Audit, Line
 
 _NAMED_FEATURES = 5
 

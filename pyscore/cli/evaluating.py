@@ -7,8 +7,8 @@ import click
 
 from pyscore.cli.options import target_option, workspace_option
 from pyscore.errors import PyscoreError
-from pyscore.reporting.tables import FORMATS, render
-from pyscore.reporting.terminal import inert
+from pyscore.formatting.tables import FORMATS, render
+from pyscore.formatting.terminal import inert
 from pyscore.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -43,7 +43,7 @@ def fetch(
 
     An API key, if you have one, goes in $PYSCORE_API_KEY.
     """
-    from pyscore.reporting.tables import render
+    from pyscore.formatting.tables import render
 
     questions = workspace.fetch(
         site, recheck=recheck, limit=limit, tag=tag, host=host, base_url=base_url

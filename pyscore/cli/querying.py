@@ -5,7 +5,7 @@ import sys
 import click
 
 from pyscore.cli.options import site_option, workspace_option
-from pyscore.reporting import tables
+from pyscore.formatting import tables
 from pyscore.workspace import Workspace
 from pyscore.workspace.querying import DIALECTS
 
@@ -61,7 +61,7 @@ def query(
     if sql is None:
         raise click.UsageError("Give a query, a file, or one of the analyses that --list names.")
     if sql == "-":
-        from pyscore.warehouse.reading.ad_hoc import decoded
+        from pyscore.querying.ad_hoc import decoded
 
         sql = decoded(sys.stdin.buffer.read(), "Standard input")
     workspace.export(sql, output, format, dialect=dialect, site=site, params=params)

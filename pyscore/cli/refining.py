@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pyscore.cli.options import workspace_option
-from pyscore.reporting.tables import FORMATS, render
-from pyscore.reporting.terminal import inert
+from pyscore.formatting.tables import FORMATS, render
+from pyscore.formatting.terminal import inert
 from pyscore.workspace import Workspace
 
 if TYPE_CHECKING:

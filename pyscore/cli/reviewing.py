@@ -6,7 +6,7 @@ import click
 
 from pyscore.cli.options import site_option, workspace_option
 from pyscore.cli.querying import format_option, output_option
-from pyscore.reporting.terminal import inert
+from pyscore.formatting.terminal import inert
 from pyscore.workspace import Workspace
 from pyscore.workspace.reviewing import QUEUE_LENGTH
 

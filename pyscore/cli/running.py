@@ -9,7 +9,7 @@ import click
 from pyscore import bundle
 from pyscore.cli.loading import snapshot_options
 from pyscore.cli.options import target_option, workspace_option
-from pyscore.reporting.terminal import inert
+from pyscore.formatting.terminal import inert
 from pyscore.workspace import Workspace
 
 

@@ -6,7 +6,7 @@ import click
 
 from pyscore.cli.options import site_option, target_option, workspace_option
 from pyscore.learning.catalog import DEFAULT_MODEL
-from pyscore.reporting.tables import render
+from pyscore.formatting.tables import render
 from pyscore.workspace import Workspace
 
 _SHOWN = {

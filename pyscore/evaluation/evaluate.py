@@ -116,7 +116,7 @@ class Evaluating(Models):
         from pyscore.learning.evaluation.study import by_rows
         from pyscore.learning.evaluation.trials import Trial
         from pyscore.learning.papers import all_features
-        from pyscore.warehouse.inputs.datasets import Dataset, with_borrowed
+        from pyscore.tasks.datasets import Dataset, with_borrowed
 
         trials, counts, messages = [], [], []
         for group in by_rows(models):

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, TextIO
 
 from pyscore.errors import PyscoreError
-from pyscore.reporting.terminal import inert
+from pyscore.formatting.terminal import inert
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from pyscore.errors import PyscoreError
-from pyscore.reporting.terminal import inert, unicode_stdout
+from pyscore.formatting.terminal import inert, unicode_stdout
 from pyscore.warehouse.disk import explaining_full_disk
 from pyscore.workspace.models import Models
 
@@ -39,7 +39,7 @@ _MAKERS = {
 class Querying(Models):
     def analyses(self) -> dict[str, str]:
         """What each ready analysis shows, by its name."""
-        from pyscore.warehouse.reading import ad_hoc
+        from pyscore.querying import ad_hoc
 
         return {name: ad_hoc.description(path) for name, path in ad_hoc.analyses().items()}
 
@@ -56,7 +56,7 @@ class Querying(Models):
         With `dialect="tsql"` it is a Data Explorer query. `params` fills its `##name##`
         parameters, or DuckDB's `$name`. With `site`, the tables hold that site's rows only.
         """
-        from pyscore.warehouse.reading.ad_hoc import interruptible
+        from pyscore.querying.ad_hoc import interruptible
 
         with self._results(sql, dialect, site, params) as (connection, results):
             return interruptible(connection, lambda: connection.execute(self._last(results)).df())
@@ -75,7 +75,7 @@ class Querying(Models):
 
         The format follows the file's suffix unless it is given. A file appears only when whole.
         """
-        from pyscore.warehouse.reading.ad_hoc import interruptible
+        from pyscore.querying.ad_hoc import interruptible
 
         format = self._format_of(output, format)
         with self._results(sql, dialect, site, params) as (connection, results):
@@ -138,7 +138,7 @@ class Querying(Models):
         """A read-only connection, and a DuckDB query on it for each result of `sql`."""
         import duckdb
 
-        from pyscore.warehouse.reading import ad_hoc
+        from pyscore.querying import ad_hoc
 
         if dialect not in DIALECTS:
             raise PyscoreError(f"There is no dialect {dialect!r}. Choose duckdb or tsql.")
@@ -148,7 +148,7 @@ class Querying(Models):
             self._say_if_unbuilt(connection)
             try:
                 if dialect == "tsql":
-                    from pyscore.warehouse.explorer.script import Script
+                    from pyscore.tsql.script import Script
 
                     script = Script(connection, self._one_site(connection, site), self._say)
                     run = partial(script.run, text, params or {})
@@ -174,7 +174,7 @@ class Querying(Models):
 def _explained(error: Exception, dialect: str) -> str:
     message = str(error)
     if dialect == "tsql":
-        from pyscore.warehouse.explorer.errors import reworded
+        from pyscore.tsql.errors import reworded
 
         return reworded(message)
     for table, command in _MAKERS.items():
@@ -186,8 +186,8 @@ def _explained(error: Exception, dialect: str) -> str:
 
 
 def _write(connection: "Connection", queries: list[str], out: TextIO, format: str) -> None:
-    from pyscore.reporting import tables
-    from pyscore.warehouse.reading.ad_hoc import streamed
+    from pyscore.formatting import tables
+    from pyscore.querying.ad_hoc import streamed
 
     for number, query in enumerate(queries):
         columns, rows = streamed(connection, query)

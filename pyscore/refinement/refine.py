@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pyscore.dumps import queue_file
+from pyscore.refinement import queue_file
 from pyscore.errors import PyscoreError
 from pyscore.workspace.models import Models
 

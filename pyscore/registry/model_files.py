@@ -167,7 +167,7 @@ def _check_answers(model: "TrainedModel", sample: bytes) -> None:
     import numpy as np
     import pyarrow as pa
 
-    from pyscore.warehouse.inputs.frames import as_frame
+    from pyscore.warehouse.frames import as_frame
 
     questions = as_frame(pa.ipc.open_file(sample).read_all().replace_schema_metadata())
     saved = questions.pop("probability")

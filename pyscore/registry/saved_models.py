@@ -15,7 +15,7 @@ from pyscore.warehouse.building.models import (
     record_progress,
 )
 from pyscore.warehouse.connection import Connection, has_table, transaction
-from pyscore.warehouse.outputs import model_files
+from pyscore.registry import model_files
 
 if TYPE_CHECKING:
     import numpy as np

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pyscore.reporting.tables import render
-from pyscore.reporting.terminal import inert
+from pyscore.formatting.tables import render
+from pyscore.formatting.terminal import inert
 
 Rows = list[dict[str, Any]]
 

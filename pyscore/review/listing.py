@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pyscore.reporting.terminal import inert
+from pyscore.formatting.terminal import inert
 
 
 def entry(question: Mapping[str, Any]) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from pyscore.errors import PyscoreError
 
 if TYPE_CHECKING:
-    from pyscore.dumps.new_questions import NewQuestion
+    from pyscore.scoring.new_questions import NewQuestion
 
 Snapshot = dict[str, Any]  # a row of `int_coverage`, with `host` and `has_titles`
 

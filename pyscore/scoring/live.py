@@ -23,7 +23,7 @@ from pyscore.errors import PyscoreError
 from pyscore.warehouse.building import text_functions
 from pyscore.warehouse.building.models import Built
 from pyscore.warehouse.connection import Connection, opening, settings
-from pyscore.warehouse.inputs import frames
+from pyscore.warehouse import frames
 from pyscore.warehouse.outputs import results
 from pyscore.warehouse.quoting import identifier, literal
 

@@ -14,8 +14,8 @@ from pyscore.workspace.models import Models
 if TYPE_CHECKING:
     import pandas as pd
 
-    from pyscore.dumps.new_questions import NewQuestion
-    from pyscore.warehouse.inputs.live import LiveFeatures
+    from pyscore.scoring.new_questions import NewQuestion
+    from pyscore.scoring.live import LiveFeatures
 
 BATCH_QUESTIONS = 5_000
 BATCH_CHARACTERS = 20_000_000
@@ -41,7 +41,7 @@ class Scoring(Models):
         self, questions: Any, *, site: str | None = None, model: str | None = None
     ) -> Iterator[list[dict[str, Any]]]:
         """As `score`, in lists of dicts, for input of any length. It may be a binary stream."""
-        from pyscore.dumps.new_questions import checked
+        from pyscore.scoring.new_questions import checked
 
         ignored: set[str] = set()
         remaining = (checked(place, given, ignored) for place, given in _placed(questions))
@@ -56,7 +56,7 @@ class Scoring(Models):
 
     @cached_property
     def _live(self) -> "LiveFeatures":
-        from pyscore.warehouse.inputs.live import LiveFeatures
+        from pyscore.scoring.live import LiveFeatures
 
         return LiveFeatures(self._folder.warehouse, self._say_behind)
 
@@ -67,7 +67,7 @@ class Scoring(Models):
     def _score_batch(
         self, batch: "list[NewQuestion]", default_site: str | None, name: str | None
     ) -> list[dict[str, Any]]:
-        from pyscore.warehouse.inputs.asks import Asks
+        from pyscore.scoring.asks import Asks
         from pyscore.warehouse.outputs.training import check_features
 
         live = self._live
@@ -100,7 +100,7 @@ def _placed(questions: Any) -> Iterator[tuple[str, Any]]:
     """Each question as it was given, with the words that point to it."""
     import pandas as pd
 
-    from pyscore.dumps.new_questions import read_json
+    from pyscore.scoring.new_questions import read_json
 
     if isinstance(questions, io.BufferedReader | io.BytesIO):
         name = getattr(questions, "name", "the stream")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from pyscore.warehouse.connection import Connection
-from pyscore.warehouse.inputs.frames import BATCH_ROWS, MAX_TRAINING_ROWS
+from pyscore.warehouse.frames import BATCH_ROWS, MAX_TRAINING_ROWS
 
 _STATES = """
 select

@@ -14,8 +14,8 @@ from pyscore.errors import PyscoreError, TooFewPositives
 from pyscore.learning.thresholds import Goal
 from pyscore.learning.trained import TrainedModel
 from pyscore.warehouse.building.models import Built
-from pyscore.warehouse.inputs.datasets import Dataset, with_borrowed
-from pyscore.warehouse.inputs.frames import MIN_POSITIVES
+from pyscore.tasks.datasets import Dataset, with_borrowed
+from pyscore.warehouse.frames import MIN_POSITIVES
 from pyscore.warehouse.outputs.results import Row
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from pyscore.learning.thresholds import Goal
     from pyscore.warehouse.connection import Connection
-    from pyscore.warehouse.inputs.datasets import Dataset
+    from pyscore.tasks.datasets import Dataset
     from pyscore.warehouse.outputs.results import Row
 
 _PROGRESS_ROWS = 100_000
@@ -40,7 +40,7 @@ class Training(Tables):
 
         from pyscore.learning.own import named_recipe
         from pyscore.learning.thresholds import Goal
-        from pyscore.warehouse.inputs.datasets import Dataset
+        from pyscore.tasks.datasets import Dataset
         from pyscore.warehouse.outputs import results
 
         goal = Goal.of(precision, recall, budget)
@@ -164,7 +164,7 @@ class Training(Tables):
 
     def _pack_own(self, model: Any, card: dict[str, Any], questions: "pd.DataFrame") -> bytes:
         """The file of a user's estimator, tried out so that it is sure to load."""
-        from pyscore.warehouse.outputs import model_files
+        from pyscore.registry import model_files
 
         try:
             content = model_files.pack(model, card, questions)
@@ -199,7 +199,7 @@ class Training(Tables):
         That is the site whose dumps supply most nearly the same features, and among equals the one
         with the most positives.
         """
-        from pyscore.warehouse.inputs import frames
+        from pyscore.warehouse import frames
         from pyscore.warehouse.outputs import results
         from pyscore.warehouse.outputs.training import check_features
 

@@ -2,7 +2,7 @@
 
 import re
 
-from pyscore.warehouse.explorer.values import (
+from pyscore.tsql.values import (
     DATETIME,
     DATETIME2,
     INT,

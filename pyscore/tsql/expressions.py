@@ -8,9 +8,9 @@ from typing import Any
 from sqlglot import exp
 
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.explorer import dates, functions
-from pyscore.warehouse.explorer.scopes import Relation, Scope
-from pyscore.warehouse.explorer.values import (
+from pyscore.tsql import dates, functions
+from pyscore.tsql.scopes import Relation, Scope
+from pyscore.tsql.values import (
     DATETIME,
     FLOAT,
     INT,

@@ -6,8 +6,8 @@ from functools import partial
 from inspect import signature
 
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.explorer import dates
-from pyscore.warehouse.explorer.values import (
+from pyscore.tsql import dates
+from pyscore.tsql.values import (
     FLOAT,
     INT,
     NUMBERS,

@@ -11,7 +11,7 @@ from sqlglot.parsers.tsql import TSQLParser
 from sqlglot.tokens import Token, TokenType
 
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.explorer.values import Untranslatable
+from pyscore.tsql.values import Untranslatable
 
 
 class _Tokenizer(TSQL.Tokenizer):

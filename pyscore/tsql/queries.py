@@ -5,10 +5,10 @@ from dataclasses import replace
 from sqlglot import exp
 
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.explorer.expressions import directed
-from pyscore.warehouse.explorer.scopes import Relation, Scope
-from pyscore.warehouse.explorer.sources import Sources, renamed, selecting, table_name
-from pyscore.warehouse.explorer.values import (
+from pyscore.tsql.expressions import directed
+from pyscore.tsql.scopes import Relation, Scope
+from pyscore.tsql.sources import Sources, renamed, selecting, table_name
+from pyscore.tsql.values import (
     INT,
     ROW_NUMBER,
     TEXT,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.explorer.values import Type, Value, collated
+from pyscore.tsql.values import Type, Value, collated
 from pyscore.warehouse.quoting import identifier
 
 

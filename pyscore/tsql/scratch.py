@@ -6,10 +6,10 @@ from sqlglot import exp
 
 from pyscore.errors import PyscoreError
 from pyscore.warehouse.connection import Connection
-from pyscore.warehouse.explorer.queries import Queries
-from pyscore.warehouse.explorer.scopes import Relation, Scope
-from pyscore.warehouse.explorer.sources import table_name
-from pyscore.warehouse.explorer.values import (
+from pyscore.tsql.queries import Queries
+from pyscore.tsql.scopes import Relation, Scope
+from pyscore.tsql.sources import table_name
+from pyscore.tsql.values import (
     INT,
     Type,
     Untranslatable,

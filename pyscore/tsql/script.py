@@ -9,14 +9,14 @@ from sqlglot import exp
 
 from pyscore.errors import PyscoreError
 from pyscore.warehouse.connection import Connection
-from pyscore.warehouse.explorer import parameters, parsing
-from pyscore.warehouse.explorer.expressions import arithmetic
-from pyscore.warehouse.explorer.parsing import Statement
-from pyscore.warehouse.explorer.queries import Queries
-from pyscore.warehouse.explorer.scopes import Relation, Scope
-from pyscore.warehouse.explorer.scratch import Scratch
-from pyscore.warehouse.explorer.sources import table_name
-from pyscore.warehouse.explorer.values import (
+from pyscore.tsql import parameters, parsing
+from pyscore.tsql.expressions import arithmetic
+from pyscore.tsql.parsing import Statement
+from pyscore.tsql.queries import Queries
+from pyscore.tsql.scopes import Relation, Scope
+from pyscore.tsql.scratch import Scratch
+from pyscore.tsql.sources import table_name
+from pyscore.tsql.values import (
     INT,
     TEXT,
     Type,
@@ -25,7 +25,7 @@ from pyscore.warehouse.explorer.values import (
     convert,
     declared_type,
 )
-from pyscore.warehouse.explorer.views import Views
+from pyscore.tsql.views import Views
 from pyscore.warehouse.quoting import literal
 
 # Settings of the session that change no result.

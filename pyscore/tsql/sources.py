@@ -6,9 +6,9 @@ from dataclasses import replace
 from sqlglot import exp
 
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.explorer.expressions import Expressions
-from pyscore.warehouse.explorer.scopes import Relation, Scope, distinct_names
-from pyscore.warehouse.explorer.values import (
+from pyscore.tsql.expressions import Expressions
+from pyscore.tsql.scopes import Relation, Scope, distinct_names
+from pyscore.tsql.values import (
     TEXT,
     Type,
     Untranslatable,

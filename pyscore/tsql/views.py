@@ -7,9 +7,9 @@ from functools import partial
 
 from pyscore.errors import PyscoreError
 from pyscore.warehouse.connection import Connection
-from pyscore.warehouse.explorer import lookups
-from pyscore.warehouse.explorer.scopes import Relation
-from pyscore.warehouse.explorer.values import DATETIME, INT, Type
+from pyscore.tsql import lookups
+from pyscore.tsql.scopes import Relation
+from pyscore.tsql.values import DATETIME, INT, Type
 from pyscore.warehouse.quoting import identifier, literal
 
 _POSTS = """Id PostTypeId AcceptedAnswerId ParentId CreationDate DeletionDate Score ViewCount Body

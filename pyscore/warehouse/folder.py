@@ -26,7 +26,7 @@ class Folder:
 
     def say(self, message: str) -> None:
         if not self.quiet:
-            from pyscore.reporting.terminal import inert
+            from pyscore.formatting.terminal import inert
 
             print(inert(message), file=sys.stderr, flush=True)
 

@@ -1,7 +1,7 @@
 """The Python API. Each module holds the methods of one job, and imports its libraries on use."""
 
 from pyscore.workspace.auditing import Auditing
-from pyscore.workspace.evaluating import Evaluating
+from pyscore.evaluation.evaluate import Evaluating
 from pyscore.workspace.fetching import Fetching
 from pyscore.workspace.loading import Loading
 from pyscore.workspace.querying import Querying

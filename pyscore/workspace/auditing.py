@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from pyscore.workspace.base import WorkspaceBase
 
 if TYPE_CHECKING:
-    from pyscore.warehouse.audit import Audit
+    from pyscore.audit import Audit
 
 
 class Auditing(WorkspaceBase):
@@ -15,7 +15,7 @@ class Auditing(WorkspaceBase):
         `column` narrows it to one feature, one feature model, or any `model.column`. The result
         has `passed`, `leaks`, and the whole lineage as `lines` or `to_frame()`.
         """
-        from pyscore.warehouse.audit import audit
+        from pyscore.audit import audit
 
         with self.connect() as connection:
             return audit(connection, column)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from pyscore.learning.trained import TrainedModel
     from pyscore.warehouse.connection import Connection
-    from pyscore.warehouse.inputs.datasets import Dataset
+    from pyscore.tasks.datasets import Dataset
     from pyscore.warehouse.outputs.results import Row
 
 MODELS_IN_MEMORY = 200
@@ -51,7 +51,7 @@ class Models(WorkspaceBase):
         return {}
 
     def _load(self, row: "Row") -> "TrainedModel":
-        from pyscore.warehouse.outputs import model_files
+        from pyscore.registry import model_files
 
         file = row["file"]  # named after its checksum, so a cached model is never out of date
         model = self._loaded.get(file) or model_files.read(self.models_path / file, self._trusted)
@@ -62,7 +62,7 @@ class Models(WorkspaceBase):
 
     def _dataset(self, connection: "Connection", row: "Row") -> "Dataset":
         from pyscore.learning.catalog import Recipe, recipes
-        from pyscore.warehouse.inputs.datasets import Dataset
+        from pyscore.tasks.datasets import Dataset
 
         # A user's estimator is not in the catalogue, and takes plain question frames.
         recipe = recipes().get(row["model"]) or Recipe(make=lambda _: self._load(row).estimator)
@@ -95,7 +95,7 @@ class Models(WorkspaceBase):
     def _sites(self, connection: "Connection", site: str | None) -> list[str]:
         """`site`, checked, or else every site."""
         from pyscore.warehouse.connection import has_table
-        from pyscore.warehouse.inputs import frames
+        from pyscore.warehouse import frames
 
         sites = frames.sites(connection) if has_table(connection, "question_features") else []
         if not sites:

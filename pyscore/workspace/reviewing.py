@@ -51,7 +51,7 @@ class Reviewing(Querying):
     ) -> None:
         """Stream `queue(**options)` to a file or to standard output, by default as a listing."""
         from pyscore.reporting import listing
-        from pyscore.warehouse.reading.ad_hoc import streamed
+        from pyscore.querying.ad_hoc import streamed
 
         sql = self._queue_sql(**{"limit": QUEUE_LENGTH} | options)
         if output is None and format is None:
@@ -78,7 +78,7 @@ class Reviewing(Querying):
         **filters: Any,
     ) -> str:
         from pyscore.warehouse.outputs import results
-        from pyscore.warehouse.reading import ranking
+        from pyscore.review import ranking
 
         wanted = ranking.Filters([tags] if isinstance(tags, str) else tags, **filters)
         with self.connect() as connection:
@@ -120,7 +120,7 @@ class Reviewing(Querying):
         self, connection: "Connection", name: str, saved: "list[Row]", edited: float | None
     ) -> "Site":
         from pyscore.reporting.report.content import Site
-        from pyscore.warehouse.inputs import frames
+        from pyscore.warehouse import frames
         from pyscore.warehouse.reading import overview, ranking
 
         own = sorted((row for row in saved if row["site"] == name), key=lambda row: row["model"])

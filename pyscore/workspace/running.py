@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyscore.errors import TooFewPositives
 from pyscore.workspace.base import WorkspaceBase
-from pyscore.workspace.evaluating import Evaluating
+from pyscore.evaluation.evaluate import Evaluating
 from pyscore.workspace.loading import Day, Loading
 from pyscore.workspace.reviewing import Reviewing
 from pyscore.workspace.training import Training
@@ -107,7 +107,7 @@ class Running(Reviewing, Evaluating, Training, Loading):
         """Fill in `status` from the warehouse, and give the next steps."""
         from pyscore.loading.build import pending
         from pyscore.warehouse.building.models import Built
-        from pyscore.warehouse.inputs import frames
+        from pyscore.warehouse import frames
         from pyscore.warehouse.outputs import results
         from pyscore.warehouse.reading import state
 

@@ -5,7 +5,7 @@ import traceback
 import pytest
 
 from pyscore import PyscoreError
-from pyscore.dumps.api import Client, ids_on
+from pyscore.api.client import Client, ids_on
 
 KEY = "s3cret*key(("
 

@@ -8,7 +8,7 @@ from datetime import UTC
 import pytest
 
 from pyscore import PyscoreError, Workspace
-from pyscore.warehouse.reading import fetched
+from pyscore.api import fetched
 
 FIRST_ID = 900_000
 THROTTLED = {

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from pyscore import PyscoreError
-from pyscore.dumps.new_questions import MAX_LINE, checked, read_json
+from pyscore.scoring.new_questions import MAX_LINE, checked, read_json
 
 QUESTIONS = [{"title": "Caffè \u2028?", "body": "<p>a\nb</p>"}, {"title": "Two", "body": None}]
 LINES = [json.dumps(question, ensure_ascii=False) for question in QUESTIONS]

@@ -1,6 +1,6 @@
 import pytest
 
-from pyscore.dumps.queue_file import parse
+from pyscore.refinement.queue_file import parse
 from pyscore.errors import PyscoreError
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pyscore.learning.reasons import describe
-from pyscore.warehouse.inputs import frames
+from pyscore.warehouse import frames
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pyscore.reporting import tables
+from pyscore.formatting import tables
 
 
 def read_csv(text):

@@ -13,7 +13,7 @@ from pyscore.bundle import BUNDLE
 from pyscore.errors import PyscoreError
 from pyscore.warehouse import catalogue
 from pyscore.warehouse.outputs import evaluations, results, review_queue
-from pyscore.warehouse.reading import ad_hoc
+from pyscore.querying import ad_hoc
 
 SOURCES = {
     table["name"]: table

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.inputs import embeddings
+from pyscore.tasks import embeddings
 
 QUESTIONS = pd.DataFrame(
     {

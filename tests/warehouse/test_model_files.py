@@ -10,7 +10,7 @@ from sklearn.preprocessing import FunctionTransformer
 from pyscore import PyscoreError
 from pyscore.learning.thresholds import OperatingPoint
 from pyscore.learning.trained import TrainedModel
-from pyscore.warehouse.outputs import model_files
+from pyscore.registry import model_files
 
 POINT = OperatingPoint(0.25, 0.5, 0.5, 0.1, is_goal_met=True)
 

@@ -12,7 +12,7 @@ import pytest
 from lxml import etree
 
 from pyscore.demo import MOMENTS, write_site
-from pyscore.warehouse.inputs.frames import feature_groups
+from pyscore.warehouse.frames import feature_groups
 
 SNAPSHOTS = MOMENTS[1::2]
 # Without PostHistory, closures come from ClosedDate and text from Posts.

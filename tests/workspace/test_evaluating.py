@@ -188,7 +188,7 @@ def test_folds_with_one_class_are_printed_as_such(sites):
 def test_two_processes_give_the_figures_of_one(sites, monkeypatch):
     alone = sites.evaluate(QUICK, site=JAVA)
     monkeypatch.setenv("PYSCORE_THREADS", "2")
-    monkeypatch.setattr("pyscore.workspace.evaluating.WORTH_WORKERS", 0)
+    monkeypatch.setattr("pyscore.evaluation.evaluate.WORTH_WORKERS", 0)
     assert sites.evaluate(QUICK, site=JAVA).predictions.equals(alone.predictions)
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.reading import ranking
+from pyscore.review import ranking
 
 
 @pytest.fixture(scope="module")

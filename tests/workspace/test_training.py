@@ -13,7 +13,7 @@ from sklearn.naive_bayes import GaussianNB
 from pyscore import PyscoreError, Workspace
 from pyscore.learning.stacked.model import Stacked
 from pyscore.learning.trained import TrainedModel
-from pyscore.warehouse.inputs import frames
+from pyscore.warehouse import frames
 
 DOCS = Path(__file__).parents[2] / "docs"
 

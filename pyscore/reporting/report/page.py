@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pyscore.reporting.report import charts
 from pyscore.reporting.report.content import Site
-from pyscore.reporting.terminal import inert
+from pyscore.formatting.terminal import inert
 
 
 def _number(value: float | None, layout: str) -> str:

@@ -12,7 +12,7 @@ from dbt_common.events.types import Note
 from dbt_common.exceptions import DbtRuntimeError
 
 from pyscore.errors import PyscoreError
-from pyscore.reporting.terminal import inert
+from pyscore.formatting.terminal import inert
 from pyscore.warehouse import version
 from pyscore.warehouse.building import text_functions
 from pyscore.warehouse.building.dbt import WAREHOUSE

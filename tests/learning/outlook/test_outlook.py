@@ -5,7 +5,7 @@ from sklearn.metrics import roc_auc_score
 
 from pyscore.learning.evaluation.protocols import folds_of
 from pyscore.learning.outlook.model import Outlook
-from pyscore.warehouse.inputs import outlook
+from pyscore.tasks import outlook
 
 
 @pytest.fixture(scope="module")

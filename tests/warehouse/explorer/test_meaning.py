@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.explorer import parameters
-from pyscore.warehouse.explorer.script import Script
+from pyscore.tsql import parameters
+from pyscore.tsql.script import Script
 from pyscore.warehouse.quoting import literal
 
 AT = "cast('2007-03-04 15:06:07.890' as datetime)"
