@@ -144,6 +144,8 @@ select
     {{ automatic_deletion_rule('states', 'states.moment + to_days(states.horizon_days::int)') }}
         as due_rule,
     {{ automatic_deletion_rule('states', 'states.moment') }} is not null as is_overdue,
+    due_rule is not null as is_due,
+    states.score <= 0 and states.answer_count = 0 as is_ignored,
     states.checked_on,
     -- A question that returns was not deleted.
     case when states.is_gone then labels.is_deleted else states.is_gone end as is_gone,

@@ -48,6 +48,10 @@ models:
           abandoned_closed, dead, abandoned, or NULL.
       - name: is_overdue
         description: Whether it seemed to meet a rule already, and yet was still there.
+      - name: is_due
+        description: Whether it has a `due_rule`.
+      - name: is_ignored
+        description: Whether it had no answer and no positive score.
       - name: checked_on
         description: >
           The next snapshot that could show it gone: a whole one, a deletion list that holds it, or

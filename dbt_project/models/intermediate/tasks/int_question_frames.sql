@@ -1,0 +1,51 @@
+{{ config(materialized='view', tags=['per_question']) }}
+
+-- A join to this view would first gather the terms of every question. So a reader that wants only
+-- some names them in the variables `frame_site` and `frame_ids`.
+with asks as (
+    select
+        site,
+        question_id,
+        asked_at,
+        tags
+    from {{ ref('int_first_sightings') }}
+    where
+        getvariable('frame_site') is null
+        or (
+            site = getvariable('frame_site')
+            and question_id in (select unnest(getvariable('frame_ids')::bigint[]))
+        )
+),
+
+terms as (
+    select
+        site,
+        question_id,
+        flatten(list(repeat([term], title_count)) filter (where title_count > 0)) as title_terms,
+        flatten(list(repeat([term], body_count)) filter (where body_count > 0)) as body_terms
+    from {{ ref('int_term_counts') }}
+    semi join asks using (site, question_id)
+    group by site, question_id
+)
+
+select
+    asks.site,
+    asks.question_id,
+    asks.asked_at,
+    history.is_owner_unknown,
+    {%- for model in var('feature_models') %}
+    columns({{ model }}.* exclude (site, question_id))::double,
+    {%- endfor %}
+    coalesce(parts.title, '') as title,
+    coalesce(parts.prose, '') as prose,
+    coalesce(parts.code, '') as code,
+    coalesce(asks.tags, []) as tags,
+    list_sort(coalesce(terms.title_terms, [])) as title_terms,
+    list_sort(coalesce(terms.body_terms, [])) as body_terms
+from asks
+inner join {{ ref('int_asker_history') }} as history using (site, question_id)
+inner join {{ ref('int_question_parts') }} as parts using (site, question_id)
+left join terms using (site, question_id)
+{%- for model in var('feature_models') %}
+left join {{ ref(model) }} as {{ model }} using (site, question_id)
+{%- endfor %}
