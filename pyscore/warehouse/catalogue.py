@@ -1,6 +1,7 @@
 """Database comments for the tables that Python writes, from their descriptions as dbt sources."""
 
 from functools import cache
+from typing import Any
 
 from pyscore.bundle import BUNDLE
 from pyscore.warehouse.connection import Connection
@@ -40,7 +41,11 @@ group by column_name
 
 def describe(connection: Connection) -> None:
     """Comment the tables that exist, and their columns. Writes only the comments that differ."""
-    wanted = _descriptions()
+    wanted = {
+        (name, None if part is table else part["name"]): part["description"]
+        for name, table in sources().items()
+        for part in (table, *table["columns"])
+    }
     statements = []
     for table, column, comment in connection.execute(_COMMENTS).fetchall():
         if (text := wanted.get((table, column), comment)) != comment:
@@ -62,16 +67,14 @@ def describe_features(connection: Connection) -> None:
 
 
 @cache
-def _descriptions() -> dict[tuple[str, str | None], str]:
-    """By table and column. A table's own is under the column None."""
+def sources() -> dict[str, dict[str, Any]]:
+    """Each table's declaration, by its name."""
     import yaml
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # PyYAML can be built without libyaml
-    found: dict[tuple[str, str | None], str] = {}
-    for path in _FOLDER.glob("*.yml"):
-        for source in yaml.load(path.read_bytes(), loader).get("sources", []):
-            for table in source["tables"]:
-                found[table["name"], None] = table["description"]
-                for column in table["columns"]:
-                    found[table["name"], column["name"]] = column["description"]
-    return found
+    return {
+        table["name"]: table
+        for path in sorted(_FOLDER.glob("*.yml"))
+        for source in yaml.load(path.read_bytes(), loader).get("sources", [])
+        for table in source["tables"]
+    }

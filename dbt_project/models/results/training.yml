@@ -10,57 +10,85 @@ sources:
           One row per site, model and target. Written by `pyscore train`. A site with too little to
           learn from has a row for the model that it borrows, with the lender's training figures.
         columns:
-          - {name: site, description: The site whose questions the model scores.}
-          - &model {name: model, description: "The model's name, such as `stacked`."}
+          - name: site
+            data_type: varchar
+            description: The site whose questions the model scores.
+          - &model
+            name: model
+            data_type: varchar
+            description: "The model's name, such as `stacked`."
           - &target
             name: target
+            data_type: varchar
             description: The outcome that is predicted, `deleted`, `closed` or `low_quality`.
           - name: model_version
+            data_type: varchar
             description: >-
               A digest of the model's training rows and behaviour, so the same input gives the same
               version. A borrowed model's ends in its `odds_shift`.
-          - {name: trained_at, description: "When it was trained, in UTC."}
+          - {name: trained_at, data_type: timestamp, description: "When it was trained, in UTC."}
           - name: threshold
+            data_type: double
             description: A question is flagged from this probability on. Above 1, none is.
           - name: goal
+            data_type: varchar
             description: >-
               What the threshold was chosen for, such as `best F1`, `precision 0.8`, `recall 0.5` or
               `budget 5%`.
           - name: is_goal_met
+            data_type: boolean
             description: Whether the goal was reached out of sample. If not, the nearest is used.
           - name: is_current
+            data_type: boolean
             description: >-
               Whether scoring and the queue use this model by default. A site has at most one, and
               it is never an outlook model.
           - name: trained_on
+            data_type: varchar
             description: The site that it was trained for. It differs from `site` if it is borrowed.
           - name: odds_shift
+            data_type: double
             description: >-
               Added to a borrowed model's log-odds, so that it flags about the same share as on its
               own site. 0 for a site's own model.
           - name: is_default_target
+            data_type: boolean
             description: Whether pyscore chose the target, because none was named.
           - name: training_rows
+            data_type: bigint
             description: >-
               The labelled rows of `trained_on` that it was given, without those from other sites.
               An outlook model has a row for each question and snapshot.
-          - {name: positives, description: How many of `training_rows` had the outcome.}
-          - {name: first_asked_at, description: When the earliest of `training_rows` was asked.}
-          - {name: last_asked_at, description: When the latest of `training_rows` was asked.}
+          - name: positives
+            data_type: bigint
+            description: How many of `training_rows` had the outcome.
+          - name: first_asked_at
+            data_type: timestamp
+            description: When the earliest of `training_rows` was asked.
+          - name: last_asked_at
+            data_type: timestamp
+            description: When the latest of `training_rows` was asked.
           - name: held_out_precision
+            data_type: double
             description: >-
               Of the held-out rows that the threshold flags, the share that had the outcome. NULL if
               it flags none. The threshold was chosen on these rows, so this is optimistic.
           - name: held_out_recall
+            data_type: double
             description: Of the held-out rows that had the outcome, the share that is flagged.
           - name: held_out_flagged_share
+            data_type: double
             description: The share of all held-out rows that is flagged.
-          - {name: file, description: "The model's file, in the workspace's `models` folder."}
+          - name: file
+            data_type: varchar
+            description: "The model's file, in the workspace's `models` folder."
           - name: trained_on_build
+            data_type: varchar
             description: >-
               A digest of the site's snapshots and feature SQL when the model was trained. The model
               is stale once they change.
           - name: predicted_on_build
+            data_type: varchar
             description: >-
               A digest of the site's snapshots and feature SQL when the model's predictions were
               written. NULL until they are.
@@ -70,18 +98,26 @@ sources:
           One row per site, question, saved model and target. Written by `pyscore predict`. An
           outlook model leaves out the questions that are known to be deleted.
         columns:
-          - {name: site, description: The question's site.}
-          - {name: question_id, description: The question's id on its site.}
+          - {name: site, data_type: varchar, description: The question's site.}
+          - {name: question_id, data_type: bigint, description: The question's id on its site.}
           - *model
           - *target
           - name: probability
+            data_type: double
             description: >-
               The risk of the outcome, from 0 to 1. Some models, such as `delpredictor`, give a
               score that ranks questions but is not calibrated.
-          - {name: is_flagged, description: Whether `probability` reaches the model's threshold.}
+          - name: is_flagged
+            data_type: boolean
+            description: Whether `probability` reaches the model's threshold.
           - name: is_in_sample
+            data_type: boolean
             description: >-
               Whether the model was trained on this question. Such rows flatter it, so measure
               quality with `evaluation_predictions`.
-          - {name: model_version, description: The version in `saved_models` that gave this row.}
-          - {name: reasons, description: "What raises the risk, as a list of short phrases."}
+          - name: model_version
+            data_type: varchar
+            description: The version in `saved_models` that gave this row.
+          - name: reasons
+            data_type: varchar[]
+            description: "What raises the risk, as a list of short phrases."

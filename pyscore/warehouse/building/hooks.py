@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pyscore.warehouse import catalogue
+from pyscore.warehouse import catalogue, results
 from pyscore.warehouse.archive import format_1, records
 from pyscore.warehouse.archive.layouts import Layout
 from pyscore.warehouse.archive.plan import Request
@@ -17,7 +17,6 @@ from pyscore.warehouse.building.batches import Batch, Work
 from pyscore.warehouse.building.dbt import PROJECT_DIGEST, REQUEST
 from pyscore.warehouse.building.models import Built, Model
 from pyscore.warehouse.connection import Connection, transaction
-from pyscore.warehouse.outputs import results
 from pyscore.warehouse.quoting import identifier
 
 _BATCH_FILTER = re.compile(r"/\* <batch> \*/.*?/\* </batch> \*/", re.DOTALL)
@@ -39,7 +38,7 @@ class Hooks:
             if format_1.is_present(connection):
                 format_1.convert(connection, long_texts, self.workspace, self.say)
             models.create_tables(connection)
-            results.create_all_tables(connection)
+            results.create_tables(connection)
 
     def load(
         self,

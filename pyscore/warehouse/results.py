@@ -1,0 +1,81 @@
+"""The tables that Python writes. They are declared as dbt sources, and made from that."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from pyscore.warehouse import catalogue
+from pyscore.warehouse.connection import Connection, has_table, transaction
+from pyscore.warehouse.quoting import identifier
+
+POOL_SEPARATOR = " + "  # between the sites of a refinement that pools them
+
+_MODEL_FILE = re.compile(r".+-[0-9a-f]{16}\.(skops|partial)")
+
+_COLUMNS = """
+select table_name, list(column_name) from duckdb_columns()
+where database_name = current_database() and schema_name = 'main'
+group by table_name
+"""
+
+
+def create_tables(connection: Connection) -> None:
+    """Add the missing tables and columns. A user's dbt model can read them while they are empty."""
+    present = dict(connection.execute(_COLUMNS).fetchall())
+    for name, table in catalogue.sources().items():
+        missing = [
+            f"{identifier(column['name'])} {column['data_type']}"
+            for column in table["columns"]
+            if column["name"] not in present.get(name, ())
+        ]
+        if name not in present:
+            connection.execute(f"create table {name} ({', '.join(missing)})")
+        else:
+            for column in missing:
+                connection.execute(f"alter table {name} add {column}")
+    catalogue.describe(connection)
+
+
+def tidy(connection: Connection, models_path: Path) -> None:
+    """After a change: drop the rows of what is gone, and the model files that no row names."""
+    if has_table(connection, "question_labels"):
+        with transaction(connection):
+            prune(connection)
+        files = connection.execute("select file from saved_models").fetchall()
+        sweep(models_path, {file for (file,) in files})
+
+
+def prune(connection: Connection) -> None:
+    """Drop the rows of sites, questions and models that are gone, and of pools that held one."""
+    sites = "(select coalesce(list(site), []) from snapshots)"
+    connection.execute(f"delete from evaluation_pooled where not list_has_all({sites}, sites)")
+    for name in catalogue.sources():
+        gone = "site not in (select site from snapshots)"
+        if name.startswith("evaluation"):
+            key = "site, target, protocol, is_outlook"
+            gone += f" and ({key}) not in (select {key} from evaluation_pooled)"
+        elif name.startswith("refine"):
+            gone += f" and not list_has_all({sites}, string_split(site, '{POOL_SEPARATOR}'))"
+        connection.execute(f"delete from {name} where {gone}")
+    connection.execute(
+        """
+        delete from saved_models where trained_on not in (select site from snapshots);
+        delete from predictions
+        where not exists (
+            from saved_models as saved
+            where saved.site = predictions.site and saved.model_version = predictions.model_version
+        ) or not exists (
+            from question_labels as labels
+            where labels.site = predictions.site and labels.question_id = predictions.question_id
+        );
+        """
+    )
+
+
+def sweep(folder: Path, kept: Collection[str]) -> None:
+    """Delete the model files that pyscore wrote and no longer needs. Others are left alone."""
+    for path in list(folder.glob("*/*")):
+        if _MODEL_FILE.fullmatch(path.name) and path.relative_to(folder).as_posix() not in kept:
+            path.unlink()
+            if not any(path.parent.iterdir()):
+                path.parent.rmdir()
