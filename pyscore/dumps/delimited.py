@@ -20,9 +20,7 @@ def rows(member: Member) -> tuple[list[str], str, Chunks] | None:
     chunks = as_utf8(member.chunks())
     head = next(chunks, b"")
     for line in islice(_LINE.finditer(head), _LINES_SEARCHED):
-        text = line[0][: csv.field_size_limit()].decode(errors="replace")
-        headers = {d: next(csv.reader([text], delimiter=d), []) for d in ",\t;|"}
-        delimiter, header = max(headers.items(), key=lambda found: len(found[1]))
+        delimiter, header = split_header(line[0].decode(errors="replace"))
         if _KEYS & set(map(names.squeeze, header)):
             ending = b"\r\n" if line[0].endswith(b"\r\n") else b"\n"
             text_rows = _evenly_ended(chain([head[line.start() :]], chunks), ending)
@@ -31,6 +29,13 @@ def rows(member: Member) -> tuple[list[str], str, Chunks] | None:
             last_row = f'"\x1e"{delimiter * (len(header) - 1)}'.encode() + ending
             return header, delimiter, chain(text_rows, [last_row])
     return None
+
+
+def split_header(line: str) -> tuple[str, list[str]]:
+    """The delimiter that cuts a line into the most cells, and those cells."""
+    text = line[: csv.field_size_limit()]
+    headers = {d: next(csv.reader([text], delimiter=d), []) for d in ",\t;|"}
+    return max(headers.items(), key=lambda found: len(found[1]))
 
 
 def _evenly_ended(chunks: Chunks, ending: bytes) -> Chunks:

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from pyscore.dumps.delimited import split_header
 from pyscore.errors import PyscoreError
 
 MAX_BYTES = 256 * 2**20
@@ -47,8 +48,7 @@ def _table(text: str, name: str) -> Iterator[Entry] | None:
     """The rows under a header that names an id column, if one of the first lines is such."""
     lines = io.StringIO(text, newline=None).readlines()
     for start, line in enumerate(lines[:10]):
-        delimiter = max(",;\t|", key=line.count)
-        cells = next(csv.reader([line], delimiter=delimiter), [])
+        delimiter, cells = split_header(line)
         header = [re.sub("[^a-z]", "", cell.lower()) for cell in cells]
         if any(column in header for column in _ID_COLUMNS):
             return _rows(lines, start + 1, delimiter, header, name)

@@ -4,16 +4,15 @@ import io
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from dateutil.parser import parse
 
 from pyscore.errors import PyscoreError
+from pyscore.scoring import spellings
 
 MAX_LENGTHS = {"site": 255, "title": 1_000, "body": 500_000, "body_markdown": 500_000}
 MAX_TAGS = 50
@@ -32,9 +31,9 @@ class NewQuestion:
     title: str | None
     body: str | None
     body_markdown: str | None
-    tags: list[str] | None
     owner_user_id: int | None
-    asked_at: datetime | None
+    tags: Any  # This and the next are text until `typed` has read them.
+    asked_at: Any
 
 
 def read_json(stream: "io.BufferedReader[Any]", name: str) -> Iterator[tuple[str, Any]]:
@@ -64,16 +63,35 @@ def checked(place: str, given: Any, ignored: set[str]) -> NewQuestion:
         texts = {name: _text(name, fields.get(name)) for name in MAX_LENGTHS}
         if not fields.keys() & {"title", "body", "body_markdown"}:
             raise ValueError("there is no title or body. Give `title`, `body` and `tags`")
+        tags, time = fields.get("tags"), fields.get("asked_at")
+        tags = tags if isinstance(tags, list | tuple | np.ndarray) else [tags]
         return NewQuestion(
             place,
             frozenset(fields),
-            tags=_tags(fields.get("tags")),
+            tags=" ".join(_text("tags", tag) or "" for tag in tags).lower(),
             owner_user_id=_user_id(fields.get("owner_user_id")),
-            asked_at=_moment(fields.get("asked_at")),
+            asked_at=_text("asked_at", "" if time is None else str(time)),
             **texts,
         )
     except ValueError as error:
         raise PyscoreError(f"{place}: {error}.") from None
+
+
+def typed(questions: list[NewQuestion]) -> Iterator[NewQuestion]:
+    """The questions with `tags` as a list, and `asked_at` as a time."""
+    all_tags = spellings.tags([question.tags for question in questions])
+    all_times = spellings.times([question.asked_at for question in questions])
+    for question, found, times in zip(questions, all_tags, all_times, strict=True):
+        if len(tags := list(dict.fromkeys(found or []))) > MAX_TAGS:
+            raise PyscoreError(
+                f"{question.place}: there are {len(tags)} tags. Give at most {MAX_TAGS}."
+            )
+        if times is not None and len(times) != 1:
+            raise PyscoreError(
+                f"{question.place}: `asked_at` is {question.asked_at!r:.40}, which is no time or "
+                "could be two. Write it like 2024-05-31T14:30:00Z."
+            )
+        yield replace(question, tags=tags, asked_at=times[0] if times else None)
 
 
 def _parsed(text: str, name: str, first_line: int, limit: int) -> Any:
@@ -125,18 +143,6 @@ def _text(name: str, value: Any) -> str | None:
     return value
 
 
-def _tags(value: Any) -> list[str] | None:
-    """A list, or one text such as `<a><b>`, `|a|b|`, `a, b`, `[a] [b]` or `a b`."""
-    if value is None:
-        return None
-    parts = value if isinstance(value, list | tuple | np.ndarray) else [value]
-    joined = " ".join(_text("tags", part) or "" for part in parts)
-    tags = list(dict.fromkeys(re.findall(r"""[^\s<>|,;\[\]'"]+""", joined.lower())))
-    if len(tags) > MAX_TAGS:
-        raise ValueError(f"there are {len(tags)} tags. Give at most {MAX_TAGS}")
-    return tags
-
-
 def _user_id(value: Any) -> int | None:
     text = "" if value is None else str(value).strip()
     if whole := re.fullmatch(r"(-?[0-9]{1,18})(\.0*)?", text):
@@ -144,40 +150,3 @@ def _user_id(value: Any) -> int | None:
     if text:
         raise ValueError(f"`owner_user_id` must be a whole number or null, not {value!r:.40}")
     return None
-
-
-def _moment(value: Any) -> datetime | None:
-    """A time, which is UTC unless it has a zone, or seconds or milliseconds since 1970."""
-    text = "" if value is None else str(value).strip()
-    if not text:
-        return None
-    try:
-        if re.fullmatch(r"[0-9]{9,13}(\.[0-9]*)?", text):
-            seconds = float(text) / (1000 if float(text) > 1e11 else 1)
-            return datetime(1970, 1, 1) + timedelta(milliseconds=round(seconds * 1000))
-        try:
-            moment = datetime.fromisoformat(text)
-        except ValueError:
-            moment = _spelled(text[:100])
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
-    except (ValueError, OverflowError):
-        raise ValueError(
-            f"`asked_at` is {value!r:.40}, which is no time or could be two. "
-            "Write it like 2024-05-31T14:30:00Z"
-        ) from None
-
-
-def _spelled(text: str) -> datetime:
-    """The one reading of `text`, whichever of day and month comes first and whatever today is."""
-
-    def zone(name: str | None, offset: int | None) -> int | None:
-        if name and offset is None:
-            raise ValueError("a zone's abbreviation is ambiguous")
-        return offset
-
-    may_be_day_first = not re.match(r"[0-9]{4}", text)
-    [moment] = {
-        parse(text, default=datetime(year, part, part), dayfirst=is_day_first, tzinfos=zone)
-        for year, part, is_day_first in ((2000, 1, False), (2004, 3, may_be_day_first))
-    }
-    return moment

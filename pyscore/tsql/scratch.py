@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.connection import Connection
 from pyscore.tsql.queries import Queries
 from pyscore.tsql.scopes import Relation, Scope
 from pyscore.tsql.sources import table_name
@@ -18,6 +17,7 @@ from pyscore.tsql.values import (
     convert,
     declared_type,
 )
+from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.quoting import identifier
 
 _ROW = identifier("row number")

@@ -8,7 +8,6 @@ import duckdb
 from sqlglot import exp
 
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.connection import Connection
 from pyscore.tsql import parameters, parsing
 from pyscore.tsql.expressions import arithmetic
 from pyscore.tsql.parsing import Statement
@@ -26,6 +25,7 @@ from pyscore.tsql.values import (
     declared_type,
 )
 from pyscore.tsql.views import Views
+from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.quoting import literal
 
 # Settings of the session that change no result.

@@ -6,10 +6,10 @@ from datetime import date
 from functools import partial
 
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.connection import Connection
 from pyscore.tsql import lookups
 from pyscore.tsql.scopes import Relation
 from pyscore.tsql.values import DATETIME, INT, Type
+from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.quoting import identifier, literal
 
 _POSTS = """Id PostTypeId AcceptedAnswerId ParentId CreationDate DeletionDate Score ViewCount Body
@@ -151,7 +151,7 @@ class Views:
         return f"select {', '.join(listed)} from ({rows})"
 
     def _vanished_at(self, table: str) -> str:
-        """The moment of the first whole snapshot to lack a row."""
+        """The moment of the first whole snapshot to lack a row that is no question."""
         made = {"badges": "date", "tags": "null"}.get(table, "creation_date")
         # A dump is cut days before its date, so an export may know rows that are too new for it.
         branches = [
@@ -163,13 +163,12 @@ class Views:
         return f"case when false then null::timestamp {' '.join(branches)} end"
 
     def _posts(self) -> str:
-        """Every post. An answer is deleted with its question."""
+        """Every post. A question's fate is its label, and an answer is deleted with it."""
         return f"""
             select posts.* replace (
                 coalesce(
                     deletion_date,
-                    if(post_type_id = 1, deleted_at, null),
-                    least(deleted_at, {self._vanished_at("posts")})
+                    least(deleted_at, if(post_type_id = 1, null, {self._vanished_at("posts")}))
                 ) as deletion_date
             )
             from main.posts

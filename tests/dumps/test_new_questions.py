@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from pyscore import PyscoreError
-from pyscore.scoring.new_questions import MAX_LINE, checked, read_json
+from pyscore.scoring.new_questions import MAX_LINE, checked, read_json, typed
 
 QUESTIONS = [{"title": "Caffè \u2028?", "body": "<p>a\nb</p>"}, {"title": "Two", "body": None}]
 LINES = [json.dumps(question, ensure_ascii=False) for question in QUESTIONS]
@@ -15,11 +15,11 @@ LINES = [json.dumps(question, ensure_ascii=False) for question in QUESTIONS]
 
 def read(content):
     placed = read_json(io.BufferedReader(io.BytesIO(content)), "in.jsonl")
-    return [checked(place, given, set()) for place, given in placed]
+    return list(typed([checked(place, given, set()) for place, given in placed]))
 
 
 def one(**fields):
-    return checked("here", {"title": "t", **fields}, set())
+    return next(typed([checked("here", {"title": "t", **fields}, set())]))
 
 
 @pytest.mark.parametrize(

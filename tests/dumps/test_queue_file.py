@@ -1,7 +1,7 @@
 import pytest
 
-from pyscore.refinement.queue_file import parse
 from pyscore.errors import PyscoreError
+from pyscore.refinement.queue_file import parse
 
 
 @pytest.mark.parametrize(
