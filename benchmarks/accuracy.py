@@ -17,8 +17,10 @@ from pyscore.learning.evaluation.protocols import folds_of
 from pyscore.learning.evaluation.study import conclude
 from pyscore.learning.evaluation.summary import Evaluation
 from pyscore.learning.evaluation.trials import Trial, run_trials
+from pyscore.tasks import DEFAULT_TASK
+from pyscore.tasks.task import MAX_TRAINING_ROWS
 from pyscore.warehouse import frames
-from pyscore.tasks.datasets import Dataset, with_borrowed
+from pyscore.warehouse.sites import chosen_sites
 
 SMALL_SITES = ("beer", "iot", "apple.meta", "cardano", "matheducators")
 SETS = {
@@ -66,7 +68,7 @@ def results(workspaces: dict[str, Workspace]) -> Iterator[dict[str, str]]:
 
 def variants(setting: Setting) -> dict[str, Any]:
     """`stacked`, then `stacked` without each of its parts."""
-    whole = recipe_of("stacked").make(setting)
+    whole: Any = recipe_of("stacked").make(setting)
 
     def without(*names: str) -> dict[str, Any]:
         dropped = {*names, *(c for name in names for c in setting.features.get(name, ()))}
@@ -96,14 +98,13 @@ def ablation(workspace: Workspace, inner: bool) -> dict[str, str]:
     """What each part adds to the ROC AUC."""
     trials, target = [], "low_quality"
     with workspace.connect() as connection:
-        for site in frames.sites(connection):
-            dataset = Dataset(connection, workspace.path, recipe_of("stacked"), site)
-            rows = dataset.labelled(target)
+        for site in chosen_sites(connection):
+            setting = Setting(site, frames.feature_groups(connection))
+            rows = DEFAULT_TASK.labelled(connection, site, target, MAX_TRAINING_ROWS)
             rows = rows[: len(rows) // 2] if inner else rows
             keys = dict(zip(KEYS, (site, target, "rolling", False), strict=True))
             folds = folds_of("rolling", rows["asked_at"])
-            lend = partial(with_borrowed, borrowed=dataset.borrowed(target))
-            trials.append(Trial(keys, variants(dataset.setting()), rows, folds, lend))
+            trials.append(Trial(keys, variants(setting), rows, folds))
     names = list(trials[0].models)
     evaluation = conclude(list(run_trials(trials)), [trial.keys for trial in trials], names)
     return {name: _lead(evaluation, name) for name in names[1:]}

@@ -11,6 +11,7 @@ ranked as (
         protocol,
         model,
         label,
+        score,
         cume_dist() over (partition by site, target, protocol, model order by score desc) as place
     from evaluation_predictions
     where model not like '%flag-all'
@@ -25,7 +26,8 @@ select
     count(*) filter (where place <= budget_percent / 100) as reviewed,
     count(*) filter (where place <= budget_percent / 100 and label) as caught,
     round(caught / nullif(reviewed, 0), 4) as precision,
-    round(caught / nullif(count(*) filter (where label), 0), 4) as recall
+    round(caught / nullif(count(*) filter (where label), 0), 4) as recall,
+    min(score) filter (where place <= budget_percent / 100) as threshold
 from ranked
 cross join budgets
 group by site, target, protocol, model, budget_percent

@@ -1,16 +1,14 @@
 """What a fetch needs to know from the warehouse, and what it shows afterwards."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from pyscore.errors import PyscoreError
+from pyscore.registry import saved_models
+from pyscore.tasks import DEFAULT_TASK
 from pyscore.warehouse.connection import Connection, has_table
-from pyscore.warehouse import frames
-from pyscore.warehouse.outputs import results
-from pyscore.review.ranking import host_of
-
-if TYPE_CHECKING:
-    import pandas as pd
+from pyscore.warehouse.sites import host_of
 
 # Most closures and deletions come within this many days.
 RECENT_DAYS = 60
@@ -81,28 +79,23 @@ def states(connection: Connection, site: str, question_ids: Collection[int]) -> 
 
 def has_model(connection: Connection, site: str) -> bool:
     """Whether the site has a current model, or is too thin for one and can borrow another's."""
-    served = {row["site"] for row in results.model_states(connection) if row["is_current"]}
-    return site in served or (bool(served) and frames.choose_target(connection, site)[0] is None)
+    served = {row.site for row in saved_models.read(connection) if row.is_current}
+    return site in served or (
+        bool(served) and DEFAULT_TASK.choose_target(connection, site)[0] is None
+    )
 
 
-def scored(connection: Connection, site: str, question_ids: Collection[int]) -> "pd.DataFrame":
+def scored(connection: Connection, site: str, question_ids: Collection[int]) -> pd.DataFrame:
     """These questions with the current model's predictions, if any; the riskiest first."""
-    predictions = """
-        select site, question_id, probability, is_flagged, reasons
-        from predictions
-        semi join (from saved_models where is_current) using (site, model, target)
-    """
-    none = """
-        select
-            '' as site, 0 as question_id, null::double as probability,
-            null::boolean as is_flagged, null::varchar[] as reasons
-    """
     return connection.execute(
-        f"""
+        """
         select question_id, asked_at, probability, is_flagged, title, reasons
         from question_labels
         inner join question_text using (site, question_id)
-        left join ({predictions if has_model(connection, site) else none}) using (site, question_id)
+        left join (
+            from predictions
+            semi join (from saved_models where is_current) using (site, model, target)
+        ) using (site, question_id)
         where site = ? and question_id in (select unnest(?::bigint[]))
         order by probability desc, asked_at desc, question_id
         """,

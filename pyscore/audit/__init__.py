@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, NamedTuple
 
-from pyscore.errors import PyscoreError
 from pyscore.audit import rules
 from pyscore.audit.models import UNRESOLVED, Models, declaration
 from pyscore.audit.reads import Read, Reads, as_condition
 from pyscore.audit.timing import ANY_TIME
-from pyscore.warehouse.connection import Connection, has_table
+from pyscore.errors import PyscoreError
+from pyscore.warehouse.connection import has_table
+from pyscore.warehouse.folder import Folder
+from pyscore.warehouse.sites import reading
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,15 +68,16 @@ class Audit:
         return pd.DataFrame(self.lines, columns=Line._fields)
 
 
-def audit(connection: Connection, column: str | None = None) -> Audit:
+def audit(folder: Folder, column: str | None = None) -> Audit:
     """The lineage of every input of the posting-time models, or of one column."""
-    models = Models(connection) if has_table(connection, "models", "build") else None
-    if models is None or _VIEW not in models.built:
-        raise PyscoreError("The warehouse has no features yet. Run `pyscore build`.")
-    features = _features(models)
-    if column is not None:
-        features = _chosen(models, features, column.lower())
-    lines = [line for name, reads in features.items() for line in _lines(models, name, reads)]
+    with reading(folder) as connection:
+        models = Models(connection) if has_table(connection, "models", "build") else None
+        if models is None or _VIEW not in models.built:
+            raise PyscoreError("The warehouse has no features yet. Run `pyscore build`.")
+        features = _features(models)
+        if column is not None:
+            features = _chosen(models, features, column.lower())
+        lines = [line for name, reads in features.items() for line in _lines(models, name, reads)]
     return Audit(list(features), lines)
 
 

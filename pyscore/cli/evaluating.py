@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _SUFFIXES = {"table": "txt", "csv": "csv", "json": "json", "markdown": "md", "latex": "tex"}
 _TITLES = {"table": "{}\n", "markdown": "### {}\n\n", "latex": "% {}\n"}
 _PAPER_TABLES = [f"table-{number}" for number in range(2, 8)]
-_TABLES = ["results", "intervals", "comparisons", "unscored", "folds", *_PAPER_TABLES]
+_TABLES = ["results", "intervals", "comparisons", "unscored", "undated", "folds", *_PAPER_TABLES]
 
 
 @click.command()

@@ -2,9 +2,10 @@
 
 import click
 
+from pyscore.api import NEWEST, RECHECKED
 from pyscore.cli.options import workspace_option
+from pyscore.formatting.tables import render
 from pyscore.workspace import Workspace
-from pyscore.workspace.fetching import NEWEST, RECHECKED
 
 _SHOWN = 20
 _TITLE_WIDTH = 70
@@ -43,8 +44,6 @@ def fetch(
 
     An API key, if you have one, goes in $PYSCORE_API_KEY.
     """
-    from pyscore.formatting.tables import render
-
     questions = workspace.fetch(
         site, recheck=recheck, limit=limit, tag=tag, host=host, base_url=base_url
     )

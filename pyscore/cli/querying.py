@@ -6,8 +6,8 @@ import click
 
 from pyscore.cli.options import site_option, workspace_option
 from pyscore.formatting import tables
+from pyscore.querying import DIALECTS
 from pyscore.workspace import Workspace
-from pyscore.workspace.querying import DIALECTS
 
 format_option = click.option(
     "--format",

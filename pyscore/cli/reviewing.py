@@ -7,8 +7,8 @@ import click
 from pyscore.cli.options import site_option, workspace_option
 from pyscore.cli.querying import format_option, output_option
 from pyscore.formatting.terminal import inert
+from pyscore.review import QUEUE_LENGTH
 from pyscore.workspace import Workspace
-from pyscore.workspace.reviewing import QUEUE_LENGTH
 
 _DAYS = click.FloatRange(0, 1e6)
 

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from pyscore.cli.options import site_option, target_option, workspace_option
-from pyscore.learning.catalog import DEFAULT_MODEL
 from pyscore.formatting.tables import render
+from pyscore.learning.catalog import DEFAULT_MODEL
 from pyscore.workspace import Workspace
 
 _SHOWN = {

@@ -3,12 +3,33 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Protocol, Self, TypeAlias
 
 from pyscore.errors import PyscoreError
 
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+    from sklearn.base import BaseEstimator
+
 DEFAULT_MODEL = "stacked"
 BASELINES = ("delpredictor", "correa-sureka")
+
+# As a user gives it: a name, a scikit-learn classifier, or a name for one.
+Model: TypeAlias = "str | BaseEstimator | tuple[str, BaseEstimator]"
+
+
+class Classifier(Protocol):
+    """Every model: a scikit-learn classifier over a task's frame, whose rows are in time order.
+
+    It may also offer `held_out_` (labels and out-of-fold scores), `training_rows_` (those that it
+    used), `explain` or `reasons`, `importances`, and `tuned` (what it chose for itself, which then
+    includes its `threshold_`). pyscore works out whichever it lacks.
+    """
+
+    def fit(self, questions: "pd.DataFrame", labels: "np.ndarray", /) -> Self: ...
+    def predict_proba(self, questions: "pd.DataFrame", /) -> "np.ndarray": ...
+    def predict(self, questions: "pd.DataFrame", /) -> "np.ndarray": ...
 
 
 @dataclass(frozen=True)
@@ -26,12 +47,11 @@ class Setting:
 
 @dataclass(frozen=True)
 class Recipe:
-    """How to make an unfitted scikit-learn classifier over a frame of questions."""
+    """How to make an unfitted model."""
 
-    make: Callable[[Setting], Any]
-    borrows: bool = False  # `fit` also takes rows of the workspace's other sites
+    make: Callable[[Setting], Classifier]
     needs_embeddings: bool = False  # the frame needs an `embedding` column
-    is_outlook: bool = False  # the rows are questions' states in a snapshot, not as asked
+    is_custom: bool = False  # it wraps a user's own estimator
 
 
 # Each module has a dict `RECIPES`. They import scikit-learn, so they are read on use.

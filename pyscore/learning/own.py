@@ -11,7 +11,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from pyscore.errors import PyscoreError
-from pyscore.learning.catalog import Recipe, recipe_of, recipes
+from pyscore.learning.catalog import Model, Recipe, recipe_of, recipes
 from pyscore.learning.terms import TermCounts
 
 TEXT_COLUMNS = ("title", "prose", "code", "tags", "title_terms", "body_terms")
@@ -60,7 +60,7 @@ class OwnEstimator(ClassifierMixin, BaseEstimator):
         )
 
 
-def named_recipe(model: Any) -> tuple[str, Recipe]:
+def named_recipe(model: Model) -> tuple[str, Recipe]:
     """The name and recipe of a model's name, an estimator, or a pair `(name, estimator)`."""
     if isinstance(model, str):
         return model, recipe_of(model)
@@ -73,7 +73,9 @@ def named_recipe(model: Any) -> tuple[str, Recipe]:
     name = name or type(estimator[-1] if isinstance(estimator, Pipeline) else estimator).__name__
     if name in recipes():
         raise PyscoreError(f"{name!r} is a built-in model. Give your estimator another name.")
-    return name, Recipe(lambda setting: OwnEstimator(estimator, setting.columns, setting.seed))
+    return name, Recipe(
+        lambda setting: OwnEstimator(estimator, setting.columns, setting.seed), is_custom=True
+    )
 
 
 def _named_columns(estimator: Any) -> Iterator[Any]:

@@ -41,6 +41,12 @@ class Goal:
             raise PyscoreError("One threshold serves one goal. Give precision, recall or budget.")
         return stated[0] if stated else cls()
 
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """The goal that prints as `text`."""
+        kind, _, share = text.partition(" ")
+        return cls() if text == str(cls()) else cls.of(**{kind: share})
+
     def __str__(self) -> str:
         if self.kind == "budget":
             return f"budget {100 * self.value:g}%"

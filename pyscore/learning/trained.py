@@ -8,9 +8,10 @@ import pandas as pd
 from scipy.special import expit, logit
 from sklearn.base import clone
 
+from pyscore.errors import PyscoreError
 from pyscore.learning.catalog import Recipe, Setting
+from pyscore.learning.labels import split
 from pyscore.learning.occlusion import TEXTS, explain, rank_inputs
-from pyscore.learning.papers import DelPredictor
 from pyscore.learning.reasons import describe
 from pyscore.learning.thresholds import Goal, OperatingPoint, choose_threshold, point_at
 
@@ -18,7 +19,7 @@ NO_REASON = "nothing in particular raises the risk"
 UNKNOWN_OWNER = "asker unknown, so scored with a typical history"
 _ROWS_FOR_SHIFT = 30
 _ROWS_FOR_BUDGET = 1_000
-_NOT_FEATURES = ("question_id", "label", "is_owner_unknown")
+_NOT_FEATURES = ("question_id", "is_owner_unknown")
 
 
 @dataclass
@@ -26,30 +27,27 @@ class TrainedModel:
     estimator: Any
     point: OperatingPoint
     typical: dict[str, float]  # each feature's training median; NaN where most rows lack it
-    training_ids: dict[str, np.ndarray]  # by site, since rows may be borrowed
+    training_ids: dict[str, np.ndarray]  # by site
     ranked_inputs: dict[str, float]  # only for an estimator that cannot explain itself
     odds_shift: float = 0.0  # added to the log-odds on a site that borrows this model
 
     @classmethod
     def fit(cls, recipe: Recipe, setting: Setting, questions: pd.DataFrame, goal: Goal) -> Self:
         """Fit on `questions`, which are in time order and have a `label`."""
-        labels = questions["label"].to_numpy(bool)
-        inputs = questions.drop(columns="label")
-        is_own = (questions["site"] == setting.site).to_numpy()
-        estimator = recipe.make(setting).fit(inputs, labels)
+        inputs, labels = split(questions)
+        estimator: Any = recipe.make(setting).fit(inputs, labels)
         held_out = getattr(estimator, "held_out_", None) or _forward_scores(
-            estimator, inputs, labels, is_own
+            estimator, inputs, labels
         )
-        numbers = inputs.select_dtypes(["number", "bool"])[is_own]
+        numbers = inputs.select_dtypes(["number", "bool"])
         numbers = numbers.drop(columns=list(_NOT_FEATURES), errors="ignore").astype(float)
         typical = numbers.median().where(numbers.isna().mean() <= 0.5).to_dict()
-        if goal == Goal() and isinstance(estimator, DelPredictor):
-            # It has tuned itself for F1, by its paper's two algorithms.
+        if goal == Goal() and hasattr(estimator, "tuned"):
             point = point_at(estimator.threshold_, *held_out)
         else:
             point = choose_threshold(goal, *held_out)
         if goal.kind == "budget":
-            point = _within_budget(point, goal, estimator, inputs[is_own & ~labels], held_out)
+            point = _within_budget(point, goal, estimator, inputs[~labels], held_out)
         explains_itself = hasattr(estimator, "reasons") and hasattr(estimator, "importances")
         used = questions.iloc[getattr(estimator, "training_rows_", slice(None))]
         return cls(
@@ -60,7 +58,7 @@ class TrainedModel:
                 str(site): np.unique(ids.to_numpy(np.int64))
                 for site, ids in used["question_id"].groupby(used["site"])
             },
-            {} if explains_itself else rank_inputs(estimator, inputs[is_own], typical),
+            {} if explains_itself else rank_inputs(estimator, inputs, typical),
         )
 
     def judge(self, questions: pd.DataFrame) -> pd.DataFrame:
@@ -80,6 +78,13 @@ class TrainedModel:
             },
             index=questions.index,
         )
+
+    def check_features(self, questions: pd.DataFrame, site: str) -> None:
+        if missing := [name for name in self.typical if name not in questions]:
+            raise PyscoreError(
+                f"The model of {site} needs features that the warehouse no longer has: "
+                f"{', '.join(missing[:5])}. Run `pyscore train`."
+            )
 
     def shift_for(self, questions: pd.DataFrame) -> float:
         """The `odds_shift` that flags as large a share of another site's questions as at home.
@@ -164,18 +169,17 @@ def _within_budget(
 
 
 def _forward_scores(
-    estimator: Any, questions: pd.DataFrame, labels: np.ndarray, is_own: np.ndarray
+    estimator: Any, questions: pd.DataFrame, labels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Labels and probabilities of the site's later rows, from copies fitted on earlier ones.
+    """Labels and probabilities of the later rows, from copies fitted on earlier ones.
 
     The two cuts fall where half and three quarters of each class have been seen, so that a copy
     has both classes to learn from however they are spread in time.
     """
-    classes = [np.flatnonzero(is_own & (labels == value)) for value in (False, True)]
+    classes = [np.flatnonzero(labels == value) for value in (False, True)]
     cuts = [max(rows[int(len(rows) * share)] for rows in classes) for share in (0.5, 0.75)]
     scores = np.zeros(len(labels))
     for start, end in zip(cuts, [cuts[1], len(labels)], strict=True):
         earlier = clone(estimator).fit(questions.iloc[:start], labels[:start])
         scores[start:end] = earlier.predict_proba(questions.iloc[start:end])[:, 1]
-    tested = is_own & (np.arange(len(labels)) >= cuts[0])
-    return labels[tested], scores[tested]
+    return labels[cuts[0] :], scores[cuts[0] :]

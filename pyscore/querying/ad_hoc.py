@@ -32,9 +32,11 @@ def analyses() -> dict[str, Path]:
     return {path.stem: path for path in sorted((BUNDLE / "sql").glob("*.sql"))}
 
 
-def description(path: Path) -> str:
+def descriptions() -> dict[str, str]:
     """An analysis says what it shows in its first line."""
-    return text_of(path).partition("\n")[0].lstrip("- ")
+    return {
+        name: text_of(path).partition("\n")[0].lstrip("- ") for name, path in analyses().items()
+    }
 
 
 def decoded(content: bytes, name: str | Path) -> str:
@@ -124,6 +126,10 @@ def interruptible(connection: Connection, work: Callable[[], T]) -> T:
             while not future.done():
                 connection.interrupt()
                 wait([future], timeout=0.02)
+
+
+def frame(connection: Connection, query: str) -> Any:
+    return interruptible(connection, lambda: connection.execute(query).df())
 
 
 def streamed(connection: Connection, query: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:

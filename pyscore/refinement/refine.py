@@ -1,123 +1,92 @@
 """Refining a review queue."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pyscore.refinement import queue_file
+import pandas as pd
+
 from pyscore.errors import PyscoreError
-from pyscore.workspace.models import Models
+from pyscore.learning.review_queue import training_set
+from pyscore.learning.review_queue.goals import Goal
+from pyscore.learning.review_queue.goals import goal_of as goal_of
+from pyscore.learning.review_queue.study import Study, conduct
+from pyscore.refinement import queue_file, stored
+from pyscore.warehouse.connection import Connection
+from pyscore.warehouse.folder import Folder
+from pyscore.warehouse.results import POOL_SEPARATOR
+from pyscore.warehouse.sites import chosen_sites, reading
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-    from pyscore.learning.review_queue.goals import Goal
-    from pyscore.learning.review_queue.study import Study
-    from pyscore.warehouse.connection import Connection
+def refine(
+    folder: Folder, queue: Any, site: str | Sequence[str] | None, pool: bool, goal: Goal, seed: int
+) -> list[Study]:
+    entries = None if queue is None else _entries(queue)
+    folder.connect().close()  # Refuse a folder that is no workspace before locking it.
+    with folder.changing():
+        with reading(folder) as connection:
+            sites, given = chosen_sites(connection, site), None
+            if entries:
+                chosen_sites(connection, site or [name for name, _ in entries if name])
+                given = _placed(entries, sites)
+                sites = list(given["site"].unique())
+            classed = _refinable(folder, connection, sites, must=given is not None)
+            groups = [sorted(classed)] if pool else [[name] for name in classed]
+            studies = [
+                _refine_sites(folder, connection, {n: classed[n] for n in group}, given, goal, seed)
+                for group in groups
+            ]
+        with folder.connect(read_only=False) as connection:
+            stored.write(connection, studies)
+    return studies
 
 
-class Refining(Models):
-    def refine(
-        self,
-        queue: "str | Path | Iterable[int] | pd.DataFrame | None" = None,
-        *,
-        site: str | Sequence[str] | None = None,
-        pool: bool = False,
-        max_loss: float | str | None = None,
-        drop_best: Mapping[str, float | str] | None = None,
-        keep_worst: Mapping[str, float | str] | None = None,
-        seed: int = 0,
-    ) -> list["Study"]:
-        """Take good questions out of a review queue, and store what is left as `refined_queue`.
-
-        `queue` is a file of ids, the ids themselves, or a frame with `question_id` and perhaps
-        `site`. Without one, a stand-in is made. Each site is studied alone, unless `pool` is set.
-        The refinement is the best that loses at most `max_loss` (5%) of class D on training rows,
-        or the one whose tails `drop_best` and `keep_worst` give, as in `{"popularity": 0.25}`.
-        """
-        from pyscore.learning.review_queue.goals import goal_of
-        from pyscore.warehouse.outputs import review_queue
-
-        goal = goal_of(max_loss, drop_best, keep_worst)
-        asked = list(dict.fromkeys([site] if isinstance(site, str) else site or []))
-        entries = None if queue is None else _entries(queue)
-        self.connect().close()  # Refuse a folder that is no workspace before locking it.
-        with self._changing():
-            with self.connect() as connection:
-                named = asked or dict.fromkeys(name for name, _ in entries or [] if name)
-                for name in named:
-                    self._sites(connection, name)
-                sites, given = asked or self._sites(connection, None), None
-                if entries:
-                    given = _placed(entries, sites)
-                    sites = list(given["site"].unique())
-                self._say_if_unbuilt(connection)
-                classed = self._refinable(connection, sites, must=given is not None)
-                groups = [sorted(classed)] if pool else [[name] for name in classed]
-                studies = [
-                    self._refine_sites(
-                        connection, {n: classed[n] for n in group}, given, goal, seed
-                    )
-                    for group in groups
-                ]
-            with self.connect(read_only=False) as connection:
-                review_queue.write(connection, studies)
-        return studies
-
-    def _refinable(
-        self, connection: "Connection", sites: list[str], *, must: bool
-    ) -> dict[str, "pd.DataFrame"]:
-        """Each site's classes. A thin site is left out, or refused if it `must` be refined."""
-        from pyscore.learning.review_queue import training_set
-        from pyscore.warehouse.outputs import review_queue
-
-        classed = {site: review_queue.read_classes(connection, site) for site in sites}
-        lacks = {
-            site: training_set.lack(rows["quality_class"])
-            if review_queue.has_metrics(connection, site)
-            else "has no text, votes or badges to compute quality metrics from"
-            for site, rows in classed.items()
-        }
-        thin = [f"{site} {lack}." for site, lack in lacks.items() if lack]
-        if thin and (must or len(thin) == len(sites)):
-            raise PyscoreError(
-                "\n".join(
-                    [*thin, "Nothing was changed. Add a later dump, or choose sites with --site."]
-                )
+def _refinable(
+    folder: Folder, connection: Connection, sites: list[str], *, must: bool
+) -> dict[str, pd.DataFrame]:
+    """Each site's classes. A thin site is left out, or refused if it `must` be refined."""
+    classed = {site: stored.read_classes(connection, site) for site in sites}
+    lacks = {
+        site: training_set.lack(rows["quality_class"])
+        if stored.has_metrics(connection, site)
+        else "has no text, votes or badges to compute quality metrics from"
+        for site, rows in classed.items()
+    }
+    thin = [f"{site} {lack}." for site, lack in lacks.items() if lack]
+    if thin and (must or len(thin) == len(sites)):
+        raise PyscoreError(
+            "\n".join(
+                [*thin, "Nothing was changed. Add a later dump, or choose sites with --site."]
             )
-        for message in thin:
-            self._say(f"Left out: {message}")
-        return {site: rows for site, rows in classed.items() if not lacks[site]}
-
-    def _refine_sites(
-        self,
-        connection: "Connection",
-        classed: dict[str, "pd.DataFrame"],
-        given: "pd.DataFrame | None",
-        goal: "Goal",
-        seed: int,
-    ) -> "Study":
-        from functools import partial
-
-        import pandas as pd
-
-        from pyscore.learning.review_queue import study
-        from pyscore.warehouse.outputs import review_queue
-
-        name = review_queue.POOL_SEPARATOR.join(classed)
-        self._say(f"Learning the quality functions of {name}.")
-        for site in classed:
-            for note in review_queue.dropped_conditions(connection, site):
-                self._say(note)
-        return study.conduct(
-            name,
-            pd.concat(classed.values(), ignore_index=True),
-            partial(review_queue.read_metrics, connection, list(classed)),
-            None if given is None else given[given["site"].isin(list(classed))],
-            goal,
-            seed,
         )
+    for message in thin:
+        folder.say(f"Left out: {message}")
+    return {site: rows for site, rows in classed.items() if not lacks[site]}
+
+
+def _refine_sites(
+    folder: Folder,
+    connection: Connection,
+    classed: dict[str, pd.DataFrame],
+    given: pd.DataFrame | None,
+    goal: Goal,
+    seed: int,
+) -> Study:
+    name = POOL_SEPARATOR.join(classed)
+    folder.say(f"Learning the quality functions of {name}.")
+    for site in classed:
+        for note in stored.dropped_conditions(connection, site):
+            folder.say(note)
+    return conduct(
+        name,
+        pd.concat(classed.values(), ignore_index=True),
+        partial(stored.read_metrics, connection, list(classed)),
+        None if given is None else given[given["site"].isin(list(classed))],
+        goal,
+        seed,
+    )
 
 
 def _entries(queue: Any) -> list[queue_file.Entry]:
@@ -133,10 +102,8 @@ def _entries(queue: Any) -> list[queue_file.Entry]:
     return queue_file.parse(text.encode(), "The queue")
 
 
-def _placed(entries: list[queue_file.Entry], sites: list[str]) -> "pd.DataFrame":
+def _placed(entries: list[queue_file.Entry], sites: list[str]) -> pd.DataFrame:
     """The queue's questions from `sites`, each once, with its site and its place in the queue."""
-    import pandas as pd
-
     if len(sites) > 1 and not all(site for site, _ in entries):
         raise PyscoreError(
             "The queue does not say which site each id is from. Add a site column, "

@@ -1,54 +1,23 @@
 """Reading classes and metrics for the review-queue refinement, and storing its results."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from pyscore.warehouse import catalogue
-from pyscore.warehouse.connection import Connection, has_table, transaction
+import pandas as pd
+import pyarrow as pa
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from pyscore.learning.review_queue.study import Study
+from pyscore.learning.review_queue.study import Study
+from pyscore.warehouse import results
+from pyscore.warehouse.connection import Connection, transaction
 
 BATCH_ROWS = 100_000
-POOL_SEPARATOR = " + "
 
 _QUESTION_TABLES = {"refinement_queue": "queue", "refined_queue": "refined_queue"}
 _STUDY_TABLES = {
     f"refinement_{part}": part for part in ("classes", "distribution", "results", "weights")
 }
-# Each table's columns after `site`.
-_COLUMNS = {
-    "refined_queue": "question_id bigint, position bigint, is_stand_in boolean",
-    "refinement_queue": """
-        question_id bigint, position bigint,
-        stack_overflow_quality double, readability_quality double, popularity_quality double,
-        stack_overflow_quantile double, readability_quantile double, popularity_quantile double,
-        quality_class varchar, data_set varchar, is_stand_in boolean, is_kept boolean
-    """,
-    "refinement_classes": "quality_class varchar, size bigint, training bigint, test bigint",
-    "refinement_distribution": "quality_class varchar, queue_size bigint, percentage double",
-    "refinement_results": """
-        model varchar, queue_size bigint, a bigint, b bigint, c bigint, d bigint,
-        hard_precision double, soft_precision double, queue_reduction double,
-        a_reduction double, b_reduction double, c_reduction double, d_reduction double,
-        is_chosen boolean, empty_sets varchar
-    """,
-    "refinement_weights": """
-        metric_set varchar, metric varchar, weight double, minimum double, maximum double
-    """,
-}
 
 
-def create_tables(connection: Connection) -> None:
-    """Make the tables that are missing, empty and with their comments."""
-    for name, columns in _COLUMNS.items():
-        connection.execute(f"create table if not exists {name} (site varchar, {columns})")
-    catalogue.describe(connection)
-
-
-def read_classes(connection: Connection, site: str) -> "pd.DataFrame":
+def read_classes(connection: Connection, site: str) -> pd.DataFrame:
     """The questions of the paper's data set, with their classes."""
     return connection.execute(
         """
@@ -81,8 +50,8 @@ def dropped_conditions(connection: Connection, site: str) -> Iterator[str]:
 
 
 def read_metrics(
-    connection: Connection, sites: Sequence[str], only: "pd.DataFrame | None" = None
-) -> Iterator["pd.DataFrame"]:
+    connection: Connection, sites: Sequence[str], only: pd.DataFrame | None = None
+) -> Iterator[pd.DataFrame]:
     """The keys and metrics of the sites' questions, or `only` of those keys, in batches."""
     if only is not None:
         connection.register("wanted", only[["site", "question_id"]])
@@ -97,10 +66,10 @@ def read_metrics(
     return (batch.to_pandas() for batch in found.to_arrow_reader(BATCH_ROWS))
 
 
-def write(connection: Connection, studies: Sequence["Study"]) -> None:
+def write(connection: Connection, studies: Sequence[Study]) -> None:
     """Replace the queue of each site in `studies`, and the tables of each site or pool."""
     with transaction(connection):
-        create_tables(connection)
+        results.create_tables(connection)
         for study in studies:
             for name, part in _STUDY_TABLES.items():
                 _replace(connection, name, study.table(part), [study.site])
@@ -108,24 +77,7 @@ def write(connection: Connection, studies: Sequence["Study"]) -> None:
                 _replace(connection, name, study.table(part), study.sites)
 
 
-def prune(connection: Connection) -> None:
-    """Drop the rows of sites that are gone, and of pools that held one."""
-    for name in (*_STUDY_TABLES, *_QUESTION_TABLES):
-        if has_table(connection, name):
-            connection.execute(
-                f"""
-                delete from {name}
-                where site not in (select site from snapshots) and not list_has_all(
-                    (select coalesce(list(site), []) from snapshots), string_split(site, ?)
-                )
-                """,
-                [POOL_SEPARATOR],
-            )
-
-
-def _replace(connection: Connection, name: str, rows: "pd.DataFrame", sites: list[str]) -> None:
-    import pyarrow as pa
-
+def _replace(connection: Connection, name: str, rows: pd.DataFrame, sites: list[str]) -> None:
     connection.register("new_rows", pa.Table.from_pandas(rows, preserve_index=False))
     connection.execute(f"delete from {name} where site in (select unnest(?))", [sites])
     connection.execute(f"insert into {name} by name from new_rows")

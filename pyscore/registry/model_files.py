@@ -4,21 +4,23 @@ import hashlib
 import io
 import json
 import os
-import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import skops.io
 
 from pyscore.errors import PyscoreError
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from pyscore.learning.trained import TrainedModel
+from pyscore.learning.trained import TrainedModel
+from pyscore.warehouse.frames import as_frame
 
 FORMAT_VERSION = 1
 LIBRARIES = ("pyscore-toolkit", "scikit-learn", "skops", "numpy", "scipy", "pandas", "duckdb")
@@ -55,20 +57,15 @@ TRUSTED = (
 
 _SAMPLE = "sample.arrow"
 _SAMPLE_ROWS = 5
-_OUR_NAME = re.compile(r".+-[0-9a-f]{16}\.(skops|partial)")
 _OTHER_CODE = "it was saved by other code than is installed"
 _RETRAIN = "Train that model again, with `pyscore train`, to replace it."
 
 
-def pack(
-    model: "TrainedModel", card: dict[str, Any], questions: "pd.DataFrame | None" = None
-) -> bytes:
+def pack(model: TrainedModel, card: dict[str, Any], questions: pd.DataFrame | None = None) -> bytes:
     """The bytes of a model's file: a skops archive, with a readable `card.json` inside.
 
     A few of the `questions` go in with their probabilities, which loading must give again.
     """
-    import skops.io
-
     content = io.BytesIO(skops.io.dumps(model, compression=ZIP_DEFLATED, compresslevel=1))
     libraries = {name: version(name) for name in LIBRARIES}
     with ZipFile(content, "a") as archive:
@@ -93,7 +90,7 @@ def write(folder: Path, site: str, title: str, content: bytes) -> str:
     return partial.replace(path).relative_to(folder).as_posix()
 
 
-def read(path: Path, also_trusted: Iterable[str] = ()) -> "TrainedModel":
+def read(path: Path, also_trusted: Iterable[str] = ()) -> TrainedModel:
     try:
         content = path.read_bytes()
     except FileNotFoundError:
@@ -106,11 +103,7 @@ def read(path: Path, also_trusted: Iterable[str] = ()) -> "TrainedModel":
         raise PyscoreError(f"{path} cannot be loaded: {error}. {_RETRAIN}") from None
 
 
-def unpack(content: bytes, also_trusted: Iterable[str] = ()) -> "TrainedModel":
-    import skops.io
-
-    from pyscore.learning.trained import TrainedModel
-
+def unpack(content: bytes, also_trusted: Iterable[str] = ()) -> TrainedModel:
     with ZipFile(io.BytesIO(content)) as archive:
         _check_versions(json.loads(archive.read("card.json")))
         trusted = [*TRUSTED, *also_trusted, *_our_types(archive)]
@@ -131,20 +124,19 @@ def unpack(content: bytes, also_trusted: Iterable[str] = ()) -> "TrainedModel":
 
 
 def foreign_types(content: bytes, trusted: Collection[str] = TRUSTED) -> list[str]:
-    import skops.io
-
     with ZipFile(io.BytesIO(content)) as archive:
         known = {*trusted, *_our_types(archive)}
     return [name for name in skops.io.get_untrusted_types(data=content) if name not in known]
 
 
-def sweep(folder: Path, kept: Collection[str]) -> None:
-    """Delete the files that pyscore wrote and no longer needs. Other files are left alone."""
-    for path in list(folder.glob("*/*")):
-        if _OUR_NAME.fullmatch(path.name) and path.relative_to(folder).as_posix() not in kept:
-            path.unlink()
-            if not any(path.parent.iterdir()):
-                path.parent.rmdir()
+def seed_of(path: Path) -> int:
+    """A card of format 1 has it only among the estimator's parameters."""
+    with suppress(OSError, BadZipFile), ZipFile(path) as archive:
+        card = json.loads(archive.read("card.json"))
+        named = card["parameters"] | card
+        seeds = (seed for name, seed in named.items() if name.endswith(("seed", "random_state")))
+        return next((seed for seed in seeds if seed is not None), 0)
+    return 0
 
 
 def _checksum(content: bytes) -> str:
@@ -162,13 +154,8 @@ def _check_versions(card: dict[str, Any]) -> None:
             raise ValueError(f"it was saved with {library} {saved}, and {installed} is installed")
 
 
-def _check_answers(model: "TrainedModel", sample: bytes) -> None:
+def _check_answers(model: TrainedModel, sample: bytes) -> None:
     """Code can change while version numbers do not, as in a checkout or a user's own class."""
-    import numpy as np
-    import pyarrow as pa
-
-    from pyscore.warehouse.frames import as_frame
-
     questions = as_frame(pa.ipc.open_file(sample).read_all().replace_schema_metadata())
     saved = questions.pop("probability")
     try:

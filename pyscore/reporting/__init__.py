@@ -1,1 +1,1 @@
-"""Results for people: terminal tables, exports and the HTML report."""
+"""A workspace's status, and the HTML report."""

@@ -1,97 +1,161 @@
-"""What a warehouse holds, read quickly: nothing here imports pandas."""
+"""What a workspace holds and what to do next, read quickly: nothing here imports pandas."""
 
+import os
+import shlex
+from pathlib import Path
 from typing import Any
 
+from pyscore.dumps.snapshots import stored
+from pyscore.loading.build import pending
+from pyscore.registry import saved_models
+from pyscore.registry.saved_models import SavedModel
+from pyscore.reporting.status import Rows, Status
+from pyscore.tasks import DEFAULT_TASK
+from pyscore.warehouse.archive.records import has_held_real_data
+from pyscore.warehouse.building.models import Built
 from pyscore.warehouse.connection import Connection, has_table
+from pyscore.warehouse.folder import Folder, locate
+from pyscore.warehouse.sites import chosen_sites
 
-Rows = list[dict[str, Any]]
+_SNAPSHOTS = """
+select
+    site,
+    snapshot_date,
+    concat_ws(', ', if(is_whole, 'whole', 'partial'), if(is_synthetic, 'synthetic', null)) as kind,
+    posts_rows as posts,
+    len(tables) as tables
+from snapshots
+order by site, snapshot_date
+"""
+
+# An outcome that no source supplies is NULL, not 0.
+_LABEL_COUNTS = """
+select
+    site,
+    count(*) as questions,
+    sum(is_deleted::integer) as deleted,
+    sum(is_closed::integer) as closed,
+    sum(is_low_quality::integer) as low_quality
+from question_labels
+group by site
+order by site
+"""
+
+_QUALITY = """
+select
+    site, model, target, test_rows as questions, base_rate, "precision", recall, pr_auc, roc_auc,
+    printf('%.2f to %.2f', roc_auc_low, roc_auc_high) as "95% interval",
+    evaluated_at < trained_at as is_outdated
+from saved_models
+inner join evaluation_results using (site, model, target)
+inner join evaluation_datasets using (site, target, protocol, is_outlook)
+where is_current and trained_on = site and protocol = 'rolling'
+order by site
+"""
+
+_EDITED_TEXT = """
+select site, avg((text_source = 'first_seen')::integer) as share
+from question_text
+group by site
+having share > 0
+order by site
+"""
 
 
-def snapshots(connection: Connection) -> Rows:
-    return _rows(
-        connection,
-        "snapshots",
-        """
-        select
-            site,
-            snapshot_date,
-            concat_ws(', ', if(is_whole, 'whole', 'partial'), if(is_synthetic, 'synthetic', null))
-                as kind,
-            posts_rows as posts,
-            len(tables) as tables
-        from snapshots
-        order by site, snapshot_date
-        """,
-    )
+def status(folder: Folder) -> Status:
+    status = Status(folder.path)
+    if not folder.warehouse.exists():
+        status.notes.append("There is no warehouse yet.")
+        steps = {"run PATH": "load a dump, train and predict"}
+        if has_dumps(folder):
+            steps = {"run": "load what is in dumps/, train and predict"}
+    else:
+        with folder.connect() as connection:
+            steps = _describe(folder, connection, status)
+    is_default = folder.path == locate()
+    option = "" if is_default else f" -w {shlex.quote(_shortest(folder.path))}"
+    status.next_steps = {f"pyscore {command}{option}": what for command, what in steps.items()}
+    return status
 
 
-def label_counts(connection: Connection) -> Rows:
-    """Each site's questions by outcome. An outcome that no source supplies is None, not 0."""
-    return _rows(
-        connection,
-        "question_labels",
-        """
-        select
-            site,
-            count(*) as questions,
-            sum(is_deleted::integer) as deleted,
-            sum(is_closed::integer) as closed,
-            sum(is_low_quality::integer) as low_quality
-        from question_labels
-        group by site
-        order by site
-        """,
-    )
+def has_dumps(folder: Folder) -> bool:
+    if stored(folder.dumps) or not folder.warehouse.exists():
+        return bool(stored(folder.dumps))
+    with folder.connect() as connection:
+        return has_held_real_data(connection)
 
 
 def edited_text_shares(connection: Connection) -> dict[str, float]:
     """For the sites that have any, the share of questions whose text may be post-edit."""
-    rows = _rows(
-        connection,
-        "question_text",
-        "select site, avg((text_source = 'first_seen')::integer) as share from question_text "
-        "group by site having share > 0 order by site",
-    )
-    return {row["site"]: row["share"] for row in rows}
+    return {row["site"]: row["share"] for row in _rows(connection, "question_text", _EDITED_TEXT)}
 
 
-def held_out_quality(connection: Connection) -> Rows:
-    """The rolling figures of each site's current model."""
-    if not has_table(connection, "saved_models"):
-        return []
-    return _rows(
-        connection,
-        "evaluation_results",
-        """
-        select
-            site, model, target, test_rows as questions, base_rate, "precision", recall, pr_auc,
-            roc_auc, printf('%.2f to %.2f', roc_auc_low, roc_auc_high) as "95% interval"
-        from evaluation_results
-        semi join (from saved_models where is_current and trained_on = site)
-            using (site, model, target)
-        where protocol = 'rolling'
-        order by site
-        """,
-    )
+def _describe(folder: Folder, connection: Connection, status: Status) -> dict[str, str]:
+    """Fill in `status` from the warehouse, and give the next steps."""
+    status.snapshots = _rows(connection, "snapshots", _SNAPSHOTS)
+    status.labels = _rows(connection, "question_labels", _LABEL_COUNTS)
+    status.quality = _rows(connection, "evaluation_results", _QUALITY)
+    models = saved_models.read(connection)
+    status.models = [_model_row(model) for model in models]
+    if any("synthetic" in snapshot["kind"] for snapshot in status.snapshots):
+        status.notes.append("This site is synthetic: its figures say nothing of real sites.")
+    for site, share in edited_text_shares(connection).items():
+        status.notes.append(
+            f"{site}: {share:.0%} of the questions have no history, so their text may be post-edit."
+        )
+
+    if outdated := [row["site"] for row in status.quality if row.pop("is_outdated")]:
+        status.notes.append(
+            f"{', '.join(outdated)}: quality was measured before the model was last trained. "
+            "`pyscore evaluate` renews it."
+        )
+
+    plan = pending(folder)
+    status.notes += plan.notices
+    if behind := {*Built(connection).sites_behind(), *(a.snapshot.site for a in plan.arrivals)}:
+        status.notes.append(
+            f"The labels and features of {', '.join(sorted(behind))} are stale: the snapshots "
+            "or the SQL have changed."
+        )
+        return {"build": "bring the tables up to date", "run": "and train and predict too"}
+    if not status.snapshots:
+        return {"run PATH": "load a dump, train and predict"}
+    choices = {
+        site: DEFAULT_TASK.choose_target(connection, site) for site in chosen_sites(connection)
+    }
+    trained = {model.trained_on for model in models if model.is_current}
+    for site, (target, reason) in choices.items():
+        if target is None and site not in trained:
+            status.notes.append(f"{site} has no model of its own: {reason}.")
+    is_untrained = any(target and site not in trained for site, (target, _) in choices.items())
+    if is_untrained or any(model.is_stale for model in models if model.is_current):
+        return {"train": "fit a model to the latest tables", "predict": "write predictions"}
+    if any(model.has_stale_predictions for model in models):
+        return {"predict": "write predictions"}
+    steps = {
+        "queue": "the open questions by risk, with reasons",
+        "evaluate --protocol paper": "the DelPredictor paper's tables",
+    }
+    return (steps if trained else {}) | {
+        "query 'from question_features limit 5'": "any SQL, or a named analysis",
+        "run PATH": "add a dump; a later snapshot reveals deletions",
+    }
 
 
-def evaluated_before_training(connection: Connection) -> list[str]:
-    """The sites whose figures in `held_out_quality` may be of other questions or features."""
-    if not has_table(connection, "saved_models"):
-        return []
-    rows = _rows(
-        connection,
-        "evaluation_results",
-        """
-        select site from saved_models
-        inner join evaluation_results using (site, model, target)
-        inner join evaluation_datasets using (site, target, protocol, is_outlook)
-        where is_current and trained_on = site and protocol = 'rolling'
-            and evaluated_at < trained_at
-        order by site
-        """,
-    )
-    return [row["site"] for row in rows]
+def _model_row(model: SavedModel) -> dict[str, Any]:
+    remarks = {
+        "current": model.is_current,
+        f"from {model.trained_on}": model.is_lent,
+        "stale": model.is_stale,
+        "predictions stale": model.has_stale_predictions,
+    }
+    shown = ("site", "model", "target", "training_rows", "positives", "threshold")
+    state = ", ".join(remark for remark, holds in remarks.items() if holds)
+    return {name: getattr(model, name) for name in shown} | {"state": state}
+
+
+def _shortest(path: Path) -> str:
+    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
 
 
 def _rows(connection: Connection, table: str, sql: str) -> Rows:

@@ -1,61 +1,38 @@
-"""The review queue: live, open questions by predicted risk."""
+"""The query that ranks the queue."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from pyscore.registry.saved_models import SavedModel
+from pyscore.review import QUEUE_LENGTH
 from pyscore.warehouse.connection import Connection
-from pyscore.warehouse.outputs.results import Row
 from pyscore.warehouse.quoting import literal
-
-_OWN_DOMAINS = re.compile(r"(\w+\.)*(stackoverflow|serverfault|superuser|askubuntu|stackapps)")
-_HOST = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)*")
+from pyscore.warehouse.sites import host_of
 
 
 @dataclass(frozen=True)
 class Filters:
     """Ages are in days at the site's latest snapshot. A question needs any one of the `tags`."""
 
-    tags: Sequence[str] = ()
+    site: str | None = None
+    model: str | None = None
+    tags: str | Sequence[str] = ()
     min_age: float | None = None
     max_age: float | None = None
     flagged: bool = False
-    limit: int | None = None
+    limit: int | None = QUEUE_LENGTH
 
 
-def host_of(connection: Connection, site: str) -> str | None:
-    """The host that a snapshot names, else the one that the network would give a dump's name."""
-    [(host, is_dump, is_synthetic)] = connection.execute(
-        "select arg_max(host, snapshot_date), bool_or(is_whole), bool_or(is_synthetic) "
-        f"from snapshots where site = {literal(site)}"
-    ).fetchall()
-    name = site.lower()
-    if host:
-        host = re.sub(r"^https?://|/$", "", host.lower())
-    elif name.endswith((".com", ".net")):
-        host = name
-    elif _OWN_DOMAINS.fullmatch(name):
-        host = f"{name}.com"
-    elif name.endswith("mathoverflow"):
-        host = f"{name}.net"
-    elif is_dump and not is_synthetic:
-        host = f"{name}.stackexchange.com"
-    return host if host and _HOST.fullmatch(host) else None
-
-
-def is_outlook(model: Row) -> bool:
-    return bool(model["model"].startswith("outlook"))
-
-
-def caveats(connection: Connection, models: Sequence[Row], filters: Filters) -> Iterator[str]:
+def caveats(
+    connection: Connection, models: Sequence[SavedModel], filters: Filters
+) -> Iterator[str]:
     """What a reader of this queue should know."""
-    if any(row["has_stale_predictions"] for row in models):
+    if any(row.has_stale_predictions for row in models):
         yield "The predictions are older than the tables. Run `pyscore predict`."
-    if any(map(is_outlook, models)):
-        yield "This is the outlook: risk from the latest state, not from the moment of asking."
+    yield from filter(None, {row.task.caveat for row in models})
     for site, is_synthetic, has_tags in connection.execute(
         "select site, bool_or(is_synthetic), bool_or('posts.tags' in columns) from snapshots "
-        f"where site in ({', '.join(literal(row['site']) for row in models)}) group by site"
+        f"where site in ({', '.join(literal(row.site) for row in models)}) group by site"
     ).fetchall():
         if is_synthetic:
             yield f"The questions of {site} are synthetic."
@@ -63,15 +40,16 @@ def caveats(connection: Connection, models: Sequence[Row], filters: Filters) -> 
             yield f"No snapshot of {site} has tags, so none of its questions can match."
 
 
-def queue_sql(connection: Connection, models: Sequence[Row], filters: Filters) -> str:
+def queue_sql(connection: Connection, models: Sequence[SavedModel], filters: Filters) -> str:
     """The query for the queue, by the predictions of one saved model for each site."""
     chosen = ", ".join(
-        f"({literal(row['site'])}, {literal(row['model'])}, {literal(row['target'])}, "
-        f"{literal(host_of(connection, row['site']) or '')})"
+        f"({literal(row.site)}, {literal(row.model)}, {literal(row.target)}, "
+        f"{literal(host_of(connection, row.site) or '')})"
         for row in models
     )
-    sites = ", ".join(literal(row["site"]) for row in models)
-    tags = ", ".join(literal(tag.lower()) for tag in filters.tags)
+    sites = ", ".join(literal(row.site) for row in models)
+    named = [filters.tags] if isinstance(filters.tags, str) else filters.tags
+    tags = ", ".join(literal(tag.lower()) for tag in named)
     tagged = f"from shown where list_has_any([lower(tag) for tag in tags], [{tags}])"
     conditions = {
         f"age_days >= {literal(str(filters.min_age))}": filters.min_age is not None,

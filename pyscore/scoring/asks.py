@@ -1,12 +1,10 @@
 """A new question as a row of `int_asks`: on which site, when, and as of which snapshot."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyscore.errors import PyscoreError
-
-if TYPE_CHECKING:
-    from pyscore.scoring.new_questions import NewQuestion
+from pyscore.scoring.new_questions import NewQuestion
 
 Snapshot = dict[str, Any]  # a row of `int_coverage`, with `host` and `has_titles`
 
@@ -26,7 +24,7 @@ class Asks:
             if (name := snapshot[field])
         }
 
-    def row(self, question: "NewQuestion") -> dict[str, Any]:
+    def row(self, question: NewQuestion) -> dict[str, Any]:
         site = self._site(question)
         snapshot = self._snapshot(site, question.asked_at)
         for fields, is_learned in (
@@ -52,7 +50,7 @@ class Asks:
             "text_source": "first_seen",
         }
 
-    def _site(self, question: "NewQuestion") -> str:
+    def _site(self, question: NewQuestion) -> str:
         name = (question.site or self._default_site or "").strip()
         if name in self._snapshots:
             return name

@@ -5,12 +5,11 @@ new questions alone, and every other relation that they read is a view of the wa
 warehouse is attached only during a call, so a build can run between two.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
-from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -20,12 +19,13 @@ import pandas as pd
 import pyarrow as pa
 
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.building import text_functions
-from pyscore.warehouse.building.models import Built
-from pyscore.warehouse.connection import Connection, opening, settings
+from pyscore.registry import saved_models
 from pyscore.warehouse import frames
-from pyscore.warehouse.outputs import results
+from pyscore.warehouse.building import text_functions
+from pyscore.warehouse.connection import Connection, opening, settings
+from pyscore.warehouse.folder import Folder
 from pyscore.warehouse.quoting import identifier, literal
+from pyscore.warehouse.sites import warn_if_behind
 
 ROOT = "int_asks"
 # The same rows without their bodies.
@@ -63,10 +63,10 @@ class _Step:
 class LiveFeatures:
     """Use it within `with live.attached():`."""
 
-    def __init__(self, path: Path, say_behind: Callable[[list[str]], None]) -> None:
-        self.path, self._say_behind = path, say_behind
+    def __init__(self, folder: Folder) -> None:
+        self.folder, self.path = folder, folder.warehouse
         self.snapshots: list[dict[str, Any]] = []  # in time order
-        self.saved_models: list[results.Row] = []
+        self.models: list[saved_models.SavedModel] = []
         self._lock = Lock()
         self._stamp: object = None
         self._build: object = None
@@ -135,7 +135,7 @@ class LiveFeatures:
         with self.connection.cursor() as stored:
             stored.execute("use stored")
             groups = frames.feature_groups(stored)
-            self.saved_models = results.model_states(stored)
+            self.models = saved_models.read(stored)
             self.snapshots = _rows(
                 stored,
                 """
@@ -145,7 +145,7 @@ class LiveFeatures:
                 order by snapshot_date
                 """,
             )
-            self._say_behind(Built(stored).sites_behind())
+            warn_if_behind(self.folder, stored)
             with_sql = "select * exclude (project) from build.models where sql is not null"
             models = {row["name"]: row for row in _rows(stored, with_sql)}
             if models != self._build:
@@ -159,10 +159,9 @@ class LiveFeatures:
         for name in features:
             if name not in models:
                 raise PyscoreError(f"{name} is not a SQL model, so it cannot score new questions.")
-        frame_sql = frames.frame_sql(stored, f"select site, question_id from intermediate.{ROOT}")
         tagged = {name for name, model in models.items() if "per_question" in model["tags"]}
         rerun: dict[str, list[str]] = {}
-        needed = [*features, *(name for name in tagged if name in frame_sql)]
+        needed = [frames.FRAMES]
         while needed:
             name = needed.pop()
             if name not in (*_ROOTS, *rerun) and (name in tagged or name in features):
@@ -194,9 +193,9 @@ class LiveFeatures:
                 rerun[name],
             )
             for name in TopologicalSorter(rerun).static_order()
-            if name in rerun
+            if name in rerun and name != frames.FRAMES
         ]
-        self._steps.append(step("question_features", frame_sql, [*rerun]))
+        self._steps.append(step(frames.FRAMES, models[frames.FRAMES]["sql"], rerun[frames.FRAMES]))
 
     def _check_against(self, stored: Connection, groups: dict[str, list[str]]) -> None:
         """Refuse a feature model that gives a known question other values when it comes as new."""

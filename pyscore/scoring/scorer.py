@@ -3,105 +3,84 @@
 import io
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, BinaryIO, TypeAlias
+
+import pandas as pd
 
 from pyscore.errors import PyscoreError
-from pyscore.workspace.models import Models
+from pyscore.registry import saved_models
+from pyscore.registry.registry import Registry
+from pyscore.scoring.asks import Asks
+from pyscore.scoring.live import LiveFeatures
+from pyscore.scoring.new_questions import NewQuestion, checked, read_json, typed
+from pyscore.tasks.columns import complete
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from pyscore.scoring.new_questions import NewQuestion
-    from pyscore.scoring.live import LiveFeatures
+Question = Mapping[str, object]
+Questions: TypeAlias = Question | Iterable[Question] | pd.DataFrame | str | Path | BinaryIO
 
 BATCH_QUESTIONS = 5_000
 BATCH_CHARACTERS = 20_000_000
 COLUMNS = ["probability", "is_flagged", "reasons", "site", "model", "target", "model_version"]
 
 
-class Scoring(Models):
-    def score(
-        self, questions: Any, *, site: str | None = None, model: str | None = None
-    ) -> "pd.DataFrame":
-        """A row for each question, in order: `probability`, `is_flagged`, `reasons` and the model.
+class Scorer:
+    """Keeps its compiled SQL between calls."""
 
-        `questions` is a dict, an iterable of dicts, a data frame, or the path of a JSON Lines file.
-        `site` serves those that name none. `model` names a saved model other than the current one.
-        """
-        import pandas as pd
+    def __init__(self, registry: Registry) -> None:
+        self._registry, self._folder = registry, registry.folder
+        self._live = LiveFeatures(registry.folder)
+        self._ignored_fields: set[str] = set()
 
-        batches = self.score_batches(questions, site=site, model=model)
-        scored = pd.DataFrame([row for batch in batches for row in batch], columns=COLUMNS)
+    def frame(self, questions: Questions, site: str | None, name: str | None) -> pd.DataFrame:
+        rows = [row for batch in self.batches(questions, site, name) for row in batch]
+        scored = pd.DataFrame(rows, columns=COLUMNS)
         return scored.set_axis(questions.index) if isinstance(questions, pd.DataFrame) else scored
 
-    def score_batches(
-        self, questions: Any, *, site: str | None = None, model: str | None = None
+    def batches(
+        self, questions: Questions, site: str | None, name: str | None
     ) -> Iterator[list[dict[str, Any]]]:
-        """As `score`, in lists of dicts, for input of any length. It may be a binary stream."""
-        from pyscore.scoring.new_questions import checked
-
         ignored: set[str] = set()
         remaining = (checked(place, given, ignored) for place, given in _placed(questions))
         if not (batch := _take(remaining)):
-            self._say("There are no questions in the input.")
+            self._folder.say("There are no questions in the input.")
         while batch:
-            yield self._score_batch(batch, site, model)
+            yield self._score(list(typed(batch)), site, name)
             batch = _take(remaining)
         if unsaid := ignored - self._ignored_fields:
             self._ignored_fields.update(unsaid)
-            self._say(f"These fields were ignored: {', '.join(sorted(unsaid)):.200}.")
+            self._folder.say(f"These fields were ignored: {', '.join(sorted(unsaid)):.200}.")
 
-    @cached_property
-    def _live(self) -> "LiveFeatures":
-        from pyscore.scoring.live import LiveFeatures
-
-        return LiveFeatures(self._folder.warehouse, self._say_behind)
-
-    @cached_property
-    def _ignored_fields(self) -> set[str]:
-        return set()
-
-    def _score_batch(
-        self, batch: "list[NewQuestion]", default_site: str | None, name: str | None
+    def _score(
+        self, batch: list[NewQuestion], default_site: str | None, name: str | None
     ) -> list[dict[str, Any]]:
-        from pyscore.scoring.asks import Asks
-        from pyscore.warehouse.outputs.training import check_features
-
         live = self._live
         with live.attached():
             asks = Asks(live.snapshots, default_site, datetime.now(UTC).replace(tzinfo=None))
             rows = [asks.row(question) for question in batch]
-            saved = {
-                site: self._model_of(live.saved_models, site, name)
-                for site in dict.fromkeys(row["site"] for row in rows)
-            }
+            sites = dict.fromkeys(row["site"] for row in rows)
+            models = [saved_models.find(live.models, site, name) for site in sites]
             frame = live.frame(rows)
         scored: list[dict[str, Any]] = [{}] * len(batch)
-        for site, row in saved.items():
-            dataset, model = self._dataset(live.connection, row), self._load(row)
-            if dataset.recipe.is_outlook:
+        for saved in models:
+            if not saved.task.is_at_asking:
                 raise PyscoreError(
                     f"{name} reads a question's state in a dump, which a new question does not "
                     "have. Choose another model, or see the predictions table."
                 )
-            questions = dataset.complete(frame[frame["site"] == site] if len(saved) > 1 else frame)
-            check_features(model, questions, site)
-            about = {column: row[column] for column in COLUMNS[3:]}
-            judged = model.judge(questions).to_dict("records")
-            for position, judgement in zip(questions.index, judged, strict=True):
+            model = self._registry.load(saved)
+            questions = frame[frame["site"] == saved.site] if len(sites) > 1 else frame
+            model.check_features(questions, saved.site)
+            about = {column: getattr(saved, column) for column in COLUMNS[3:]}
+            judged = model.judge(complete(self._folder, questions, saved.model))
+            for position, judgement in zip(questions.index, judged.to_dict("records"), strict=True):
                 scored[position] = judgement | about
         return scored
 
 
 def _placed(questions: Any) -> Iterator[tuple[str, Any]]:
     """Each question as it was given, with the words that point to it."""
-    import pandas as pd
-
-    from pyscore.scoring.new_questions import read_json
-
     if isinstance(questions, io.BufferedReader | io.BytesIO):
         name = getattr(questions, "name", "the stream")
         stream = io.BufferedReader(questions) if isinstance(questions, io.BytesIO) else questions
@@ -126,7 +105,7 @@ def _placed(questions: Any) -> Iterator[tuple[str, Any]]:
     yield from ((f"Question {number}", given) for number, given in enumerate(questions, 1))
 
 
-def _take(questions: "Iterator[NewQuestion]") -> "list[NewQuestion]":
+def _take(questions: Iterator[NewQuestion]) -> list[NewQuestion]:
     batch, characters = [], 0
     for question in islice(questions, BATCH_QUESTIONS):
         batch.append(question)

@@ -1,11 +1,18 @@
-"""Frames for the outlook: questions as they stood in a snapshot, not as they were asked."""
+"""Predicting, from a question's state in a snapshot, whether it is gone by the next."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
 
-import pandas as pd
-
+from pyscore.errors import PyscoreError
+from pyscore.tasks.task import MAX_TRAINING_ROWS, Task
 from pyscore.warehouse.connection import Connection
-from pyscore.warehouse.frames import BATCH_ROWS, MAX_TRAINING_ROWS
+from pyscore.warehouse.frames import BATCH_ROWS
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
 
 _STATES = """
 select
@@ -13,50 +20,56 @@ select
     columns([
         'age_days', 'horizon_days', 'score', 'view_count', 'answer_count', 'comment_count',
         'has_good_answer', 'has_accepted_answer', 'is_closed', 'is_duplicate', 'is_owner_deleted',
-        'owner_posts', 'owner_score', 'owner_idle_days', 'is_overdue'
-    ])::double,
-    (due_rule is not null)::double as is_due,
-    (score <= 0 and answer_count = 0)::double as is_ignored
+        'owner_posts', 'owner_score', 'owner_idle_days', 'is_overdue', 'is_due', 'is_ignored'
+    ])::double
 """
 
 
-def read_labelled(
-    connection: Connection, site: str, max_rows: int = MAX_TRAINING_ROWS
-) -> pd.DataFrame:
-    """A row with a `label` for each question and snapshot, a question's rows side by side."""
-    return _labelled(connection, site, max_rows, survivors=False)
+class Outlook(Task):
+    """Features and labels are from `outlook_states`. A question's rows stand side by side."""
+
+    models = ("outlook", "outlook-rules", "outlook-flag-all")
+    keys: ClassVar = {"is_outlook": True}
+    is_at_asking = False
+    caveat = "This is the outlook: risk from the latest state, not from the moment of asking."
+
+    def choose_target(
+        self, connection: Connection, site: str, asked: str | None = None
+    ) -> tuple[str | None, str]:
+        if asked not in (None, "deleted"):
+            raise PyscoreError(f"The outlook predicts deleted, not {asked}. Drop the target.")
+        return "deleted", "the outlook is about deletions"
+
+    def labelled(self, connection: Connection, site: str, target: str, limit: int) -> pd.DataFrame:
+        return _labelled(connection, site, limit, survivors=False)
+
+    def training_only(self, connection: Connection, site: str) -> pd.DataFrame | None:
+        """Questions first seen in old age: most of those to predict on are as old."""
+        rows = _labelled(connection, site, MAX_TRAINING_ROWS, survivors=True)
+        return rows if len(rows) else None
+
+    def batches(
+        self, connection: Connection, site: str, question_ids: np.ndarray
+    ) -> Iterator[pd.DataFrame]:
+        """The last state of every question that is not known to be deleted."""
+        found = connection.sql(
+            f"{_STATES} from outlook_states where site = ? and is_current order by question_id",
+            params=[site],
+        )
+        return (batch.to_pandas() for batch in found.to_arrow_reader(BATCH_ROWS))
 
 
-def read_survivors(connection: Connection, site: str) -> pd.DataFrame | None:
-    """The same for questions first seen in old age.
-
-    They are never tested on, but they are learned from: most of today's questions are as old.
-    """
-    rows = _labelled(connection, site, MAX_TRAINING_ROWS, survivors=True)
-    return rows if len(rows) else None
-
-
-def read_batches(connection: Connection, site: str) -> Iterator[pd.DataFrame]:
-    """The last state of each question that is not known to be deleted."""
-    found = connection.sql(
-        f"{_STATES} from outlook_states where site = ? and is_current order by question_id",
-        params=[site],
-    )
-    return (batch.to_pandas() for batch in found.to_arrow_reader(BATCH_ROWS))
-
-
-def _labelled(connection: Connection, site: str, max_rows: int, *, survivors: bool) -> pd.DataFrame:
-    """Past the limit, the questions with the lowest hash of their id are kept."""
+def _labelled(connection: Connection, site: str, limit: int, *, survivors: bool) -> pd.DataFrame:
     return connection.execute(
         f"""
         from (
-            {_STATES}, is_gone as label
+            {_STATES}, is_gone as label, null::timestamp as known_at
             from outlook_states
             where site = ? and is_fit and is_survivor = ?
             order by hash(question_id), question_id, snapshot_date
-            limit {int(max_rows)}
+            limit ?
         )
         order by asked_at, question_id, snapshot_date
         """,
-        [site, survivors],
+        [site, survivors, limit],
     ).df()

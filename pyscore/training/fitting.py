@@ -1,111 +1,126 @@
-"""Fitting one site's model from the warehouse, and predicting on its questions."""
+"""Fitting one site's model, and writing its file."""
 
 import hashlib
 import json
-from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pyscore.errors import PyscoreError, TooFewPositives
+from pyscore.errors import TooFewPositives
+from pyscore.learning.catalog import Recipe, Setting
+from pyscore.learning.labels import joined
 from pyscore.learning.thresholds import Goal
 from pyscore.learning.trained import TrainedModel
+from pyscore.registry import model_files
+from pyscore.registry.registry import Registry
+from pyscore.registry.saved_models import SavedModel
+from pyscore.tasks import task_of
+from pyscore.tasks.columns import complete
+from pyscore.tasks.task import MAX_TRAINING_ROWS, MIN_POSITIVES
+from pyscore.warehouse import frames
 from pyscore.warehouse.building.models import Built
-from pyscore.tasks.datasets import Dataset, with_borrowed
-from pyscore.warehouse.frames import MIN_POSITIVES
-from pyscore.warehouse.outputs.results import Row
+from pyscore.warehouse.connection import Connection
 
 
-def labelled_rows(dataset: Dataset, target: str) -> pd.DataFrame:
-    """The site's labelled questions, if there are enough of each class."""
-    rows = dataset.labelled(target)
-    positives = int(rows["label"].sum())
-    if rows.empty:
-        needed = "a later whole dump" if target == "deleted" else "a source that gives it"
-        raise TooFewPositives(
-            f"no usable question is known to be {target.replace('_', ' ')} or not, "
-            f"which takes {needed}"
-        )
-    if min(positives, len(rows) - positives) < MIN_POSITIVES:
-        raise TooFewPositives(
-            f"{positives:,} of its {len(rows):,} usable questions are {target.replace('_', ' ')}, "
-            f"and training needs {MIN_POSITIVES} that are and {MIN_POSITIVES} that are not"
-        )
-    return rows
+@dataclass(frozen=True)
+class Training:
+    """What to train."""
+
+    name: str
+    recipe: Recipe
+    target: str | None  # None for each site's default
+    goal: Goal
+    seed: int
 
 
-def fit(
-    dataset: Dataset, name: str, target: str, own: pd.DataFrame, goal: Goal, seed: int
-) -> tuple[TrainedModel, Row, dict[str, Any]]:
-    """The fitted model, the start of its row in `saved_models`, and the card for its file."""
-    rows = with_borrowed(own, dataset.borrowed(target))
-    model = TrainedModel.fit(dataset.recipe, dataset.setting(seed), rows, goal)
-    own = rows[rows["site"] == dataset.site]  # the outlook adds rows of the site itself
+def fit(registry: Registry, connection: Connection, site: str, training: Training) -> SavedModel:
+    """The model is not yet recorded in `saved_models`."""
+    folder, name, task = registry.folder, training.name, task_of(training.name)
+    target, reason = task.choose_target(connection, site, training.target)
+    if target is None:
+        raise TooFewPositives(reason.rstrip("."))
+    rows = task.labelled(connection, site, target, MAX_TRAINING_ROWS)
+    _require_both_classes(rows["label"], target)
+    folder.say(f"{site}: the target is {target} ({reason.rstrip('.')}).")
+    folder.say(f"{site}: training {name}.")
+    rows = complete(folder, joined(rows, task.training_only(connection, site)), name)
+    setting = Setting(site, frames.feature_groups(connection), training.seed)
+    model = TrainedModel.fit(training.recipe, setting, rows, training.goal)
     facts = {
         "model": name,
         "target": target,
-        "trained_on": dataset.site,
-        "goal": str(goal),
+        "trained_on": site,
+        "goal": str(training.goal),
         "threshold": model.point.threshold,
-        "training_rows": len(own),
-        "positives": int(own["label"].sum()),
-        "first_asked_at": own["asked_at"].min().to_pydatetime(),
-        "last_asked_at": own["asked_at"].max().to_pydatetime(),
+        "training_rows": len(rows),
+        "positives": int(rows["label"].sum()),
+        "first_asked_at": rows["asked_at"].min().to_pydatetime(),
+        "last_asked_at": rows["asked_at"].max().to_pydatetime(),
     }
+    facts["model_version"] = _version(model, facts, rows)
+    facts["trained_at"] = datetime.now(UTC).replace(tzinfo=None)
     card = facts | {
+        "seed": training.seed,
         "features": list(model.typical),
         "parameters": {k: _plain(v) for k, v in model.estimator.get_params().items()},
-        "rows_by_site": {site: len(ids) for site, ids in model.training_ids.items()},
         "held_out": asdict(model.point),
     }
-    stamp = {
-        "model_version": _version(model, facts, own),
-        "trained_at": datetime.now(UTC).replace(tzinfo=None),
-    }
-    row = {
-        "site": dataset.site,
-        "odds_shift": 0.0,
-        "is_goal_met": model.point.is_goal_met,
-        "held_out_precision": model.point.precision,
-        "held_out_recall": model.point.recall,
-        "held_out_flagged_share": model.point.flagged_share,
-        "trained_on_build": Built(dataset.connection).version_of(dataset.site),
-    }
-    return model, facts | stamp | row, stamp | card
+    pack = registry.pack_custom if training.recipe.is_custom else model_files.pack
+    saved = SavedModel(
+        **facts,
+        site=site,
+        file=model_files.write(folder.models, site, f"{name}-{target}", pack(model, card, rows)),
+        is_current=task.is_at_asking,
+        is_default_target=training.target is None,
+        odds_shift=0.0,
+        is_goal_met=model.point.is_goal_met,
+        held_out_precision=model.point.precision,
+        held_out_recall=model.point.recall,
+        held_out_flagged_share=model.point.flagged_share,
+        trained_on_build=Built(connection).version_of(site),
+    )
+    if not saved.is_goal_met:
+        folder.say(_shortfall(saved))
+    return saved
 
 
-def predictions(
-    dataset: Dataset, model: TrainedModel, question_ids: np.ndarray
-) -> Iterator[pd.DataFrame]:
-    for questions in dataset.batches(question_ids):
-        if len(questions):
-            check_features(model, questions, dataset.site)
-            ids = questions["question_id"]
-            yield model.judge(questions).assign(
-                question_id=ids, is_in_sample=model.is_in_sample(dataset.site, ids)
-            )
-
-
-def check_features(model: TrainedModel, questions: pd.DataFrame, site: str) -> None:
-    if missing := [name for name in model.typical if name not in questions]:
-        raise PyscoreError(
-            f"The model of {site} needs features that the warehouse no longer has: "
-            f"{', '.join(missing[:5])}. Run `pyscore train`."
+def _require_both_classes(labels: pd.Series, target: str) -> None:
+    positives, outcome = int(labels.sum()), target.replace("_", " ")
+    if labels.empty:
+        needed = "a later whole dump" if target == "deleted" else "a source that gives it"
+        raise TooFewPositives(
+            f"no usable question is known to be {outcome} or not, which takes {needed}"
+        )
+    if min(positives, len(labels) - positives) < MIN_POSITIVES:
+        raise TooFewPositives(
+            f"{positives:,} of its {len(labels):,} usable questions are {outcome}, "
+            f"and training needs {MIN_POSITIVES} that are and {MIN_POSITIVES} that are not"
         )
 
 
-def _version(model: TrainedModel, facts: Row, own: pd.DataFrame) -> str:
+def _version(model: TrainedModel, facts: dict[str, Any], rows: pd.DataFrame) -> str:
     """A digest of what the model is and does, so that the same input gives the same version."""
     digest = hashlib.sha256(json.dumps(facts, default=str).encode())
     for ids in model.training_ids.values():
         digest.update(ids.tobytes())
-    digest.update(np.round(model.estimator.predict_proba(own.tail(100)), 9).tobytes())
+    digest.update(np.round(model.estimator.predict_proba(rows.tail(100)), 9).tobytes())
     return digest.hexdigest()[:12]
 
 
 def _plain(parameter: Any) -> Any:
     is_plain = isinstance(parameter, str | int | float | bool | list | tuple | None)
     return parameter if is_plain else repr(parameter)
+
+
+def _shortfall(saved: SavedModel) -> str:
+    if saved.held_out_precision is None:
+        offer = "even the highest probability is shared by more questions, so none is flagged"
+    else:
+        offer = (
+            f"the best on offer is precision {saved.held_out_precision:.2f} at recall "
+            f"{saved.held_out_recall:.2f}, which is used"
+        )
+    return f"{saved.site}: the goal of {saved.goal} is unreachable out of sample; {offer}."

@@ -1,1 +1,1 @@
-"""The DuckDB file: building it with dbt, reading it, and writing results back."""
+"""The DuckDB file: its connection, its archive, its build, and the frames read from it."""

@@ -1,6 +1,7 @@
 """A workspace's folder: its paths, its lock, and where its progress is told."""
 
-import sys
+import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -8,13 +9,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pyscore.errors import PyscoreError
+from pyscore.formatting.terminal import inert
 from pyscore.warehouse import version
 from pyscore.warehouse.disk import explaining_full_disk
+from pyscore.warehouse.progress import logger
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
     from pyscore.warehouse.connection import Connection
+
+
+def locate(path: str | Path | None = None) -> Path:
+    return Path(path or os.environ.get("PYSCORE_WORKSPACE") or "workspace").expanduser().resolve()
 
 
 class Folder:
@@ -25,10 +32,7 @@ class Folder:
         self.warehouse = path / "warehouse.duckdb"
 
     def say(self, message: str) -> None:
-        if not self.quiet:
-            from pyscore.formatting.terminal import inert
-
-            print(inert(message), file=sys.stderr, flush=True)
+        logger.log(logging.DEBUG if self.quiet else logging.INFO, inert(message))
 
     def connect(self, *, read_only: bool = True) -> "Connection":
         from pyscore.warehouse.connection import connect

@@ -11,9 +11,9 @@ import yaml
 from pyscore import Workspace
 from pyscore.bundle import BUNDLE
 from pyscore.errors import PyscoreError
-from pyscore.warehouse import catalogue
-from pyscore.warehouse.outputs import evaluations, results, review_queue
 from pyscore.querying import ad_hoc
+from pyscore.warehouse import catalogue
+from pyscore.warehouse.results import create_tables
 
 SOURCES = {
     table["name"]: table
@@ -22,11 +22,6 @@ SOURCES = {
     for table in source["tables"]
 }
 WRITTEN = "saved_models|predictions|refined_queue|evaluation_.*|refinement_.*"
-
-
-def create_tables(connection):
-    for module in (results, evaluations, review_queue):
-        module.create_tables(connection)
 
 
 def comments(connection):
@@ -99,9 +94,8 @@ def test_tables_are_described_before_anything_is_written():
 def test_making_the_tables_imports_no_learning_library():
     code = """if True:
         import sys, duckdb
-        from pyscore.warehouse.outputs import evaluations, results, review_queue
-        for module in (evaluations, results, review_queue):
-            module.create_tables(duckdb.connect())
+        from pyscore.warehouse import results
+        results.create_tables(duckdb.connect())
         assert not {"pandas", "sklearn"} & {*sys.modules}
     """
     subprocess.run([sys.executable, "-c", code], check=True)

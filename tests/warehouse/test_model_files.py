@@ -11,6 +11,7 @@ from pyscore import PyscoreError
 from pyscore.learning.thresholds import OperatingPoint
 from pyscore.learning.trained import TrainedModel
 from pyscore.registry import model_files
+from pyscore.warehouse import results
 
 POINT = OperatingPoint(0.25, 0.5, 0.5, 0.1, is_goal_met=True)
 
@@ -82,5 +83,5 @@ def test_another_releases_file_is_refused(tmp_path, key, value, message):
 def test_sweeping_leaves_what_is_kept_and_what_is_the_users(tmp_path):
     kept, _dropped = saved(tmp_path, b"one"), saved(tmp_path, b"two")
     (own := tmp_path / "site" / "backup.skops").touch()
-    model_files.sweep(tmp_path, [f"site/{kept.name}"])
+    results.sweep(tmp_path, [f"site/{kept.name}"])
     assert set((tmp_path / "site").iterdir()) == {kept, own}

@@ -17,7 +17,6 @@ from pyscore.cli import cli
 from pyscore.errors import PyscoreError, TooFewPositives
 from pyscore.learning import papers
 from pyscore.learning.catalog import Recipe
-from pyscore.learning.papers.chance import FlagAll
 
 JAVA = "api-java-2025"
 QUICK = ["text-only-title", "random"]
@@ -77,22 +76,6 @@ def test_the_tested_questions_are_the_later_half_with_their_true_labels(sites):
     )
     later = labelled[len(labelled) // 2 :].reset_index(drop=True)
     pd.testing.assert_frame_equal(tested[["question_id", "label"]], later)
-
-
-def test_borrowed_rows_were_asked_before_the_test_begins(sites, monkeypatch):
-    seen = []
-
-    class Witness(FlagAll):
-        def fit(self, questions, labels):
-            seen.append(questions[["site", "asked_at"]])
-            return super().fit(questions, labels)
-
-    monkeypatch.setitem(papers.RECIPES, "witness", Recipe(lambda _: Witness(), borrows=True))
-    folds = sites.evaluate("witness", target="low_quality", site="beer").folds
-    folds = folds[(folds["model"] == "witness") & (folds["status"] == "scored")]
-    for fold, rows in zip(folds.itertuples(), sorted(seen, key=len), strict=True):
-        assert rows["asked_at"].max() < fold.test_starts_at
-        assert (rows["site"] != "beer").sum() == fold.borrowed_rows > 0
 
 
 def test_a_users_estimator_is_paired_with_a_saved_baseline(sites):

@@ -7,7 +7,7 @@ import pytest
 
 from pyscore import Workspace
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.outputs import review_queue
+from pyscore.warehouse.results import prune
 
 FULL_TEXT = ["ai", "apple.meta", "beer", "cardano"]
 
@@ -102,7 +102,7 @@ def test_results_of_a_removed_site_are_dropped(workspace):
     workspace.refine(site="ai")
     with workspace.connect(read_only=False) as connection:
         connection.execute("begin; create temp table snapshots as select 'ai' as site")
-        review_queue.prune(connection)
+        prune(connection)
         for table in ("refinement_results", "refined_queue"):
             assert connection.execute(f"select distinct site from {table}").fetchall() == [("ai",)]
         connection.rollback()

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from pyscore.errors import PyscoreError
-from pyscore.review import ranking
+from pyscore.warehouse.sites import host_of
 
 
 @pytest.fixture(scope="module")
@@ -81,4 +81,4 @@ def test_queue_without_a_model_says_what_to_do(beer):
 )
 def test_link_has_a_host_only_where_one_can_be_told(real, site, host):
     with real.connect() as connection:
-        assert ranking.host_of(connection, site) == host
+        assert host_of(connection, site) == host

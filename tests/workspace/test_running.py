@@ -63,8 +63,8 @@ def test_figures_and_tables_that_lag_behind_are_said_to(data, trained, copy_of, 
 
 def test_run_with_the_outlook_alone_ends_with_its_riskiest(real, copy_of, monkeypatch):
     workspace = copy_of(real)
-    monkeypatch.setattr(workspace, "build", lambda: None)
-    monkeypatch.setattr(workspace, "evaluate", lambda *_, **__: None)
+    monkeypatch.setattr("pyscore.running.build", lambda *_, **__: None)
+    monkeypatch.setattr("pyscore.running.evaluate", lambda *_, **__: None)
     status = workspace.run(model="outlook")
     assert {row["site"] for row in status.riskiest} <= {"ai", "datascience"} and status.riskiest
     assert next(iter(status.next_steps)).split()[1] == "train"

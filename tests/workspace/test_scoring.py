@@ -8,7 +8,7 @@ import pytest
 
 from pyscore import PyscoreError
 from pyscore.learning.trained import UNKNOWN_OWNER
-from pyscore.workspace import scoring
+from pyscore.scoring import scorer
 
 QUESTION = {
     "site": "beer",
@@ -47,7 +47,7 @@ def probability(workspace, **changes):
 
 def test_known_questions_get_the_probabilities_in_predictions(trained, known, monkeypatch):
     assert known["first_seen_on"].nunique() >= 7 and (known["posts"] > 0).sum() >= 50
-    monkeypatch.setattr(scoring, "BATCH_QUESTIONS", 199)  # the last one goes alone
+    monkeypatch.setattr(scorer, "BATCH_QUESTIONS", 199)  # the last one goes alone
     scored = trained.score(known)
     assert (scored["probability"] - known["probability"]).abs().max() < 1e-6
     assert scored["is_flagged"].equals(known["is_flagged"])

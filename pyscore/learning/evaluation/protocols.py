@@ -22,13 +22,13 @@ class Fold:
     train: range
     test: range
 
-    def status(self, labels: np.ndarray) -> str:
-        """SCORED, or the reason why the fold has no figures."""
-        for name, rows in (("training", self.train), ("test", self.test)):
-            classes = len(np.unique(labels[rows]))
-            if classes < 2:
-                return f"one class in {name}" if classes else f"no {name} rows"
-        return SCORED
+
+def status_of(train: pd.DataFrame, test: pd.DataFrame) -> str:
+    """SCORED, or the reason why a fold of these rows has no figures."""
+    for name, rows in (("training", train), ("test", test)):
+        if (classes := rows["label"].nunique()) < 2:
+            return f"one class in {name}" if classes else f"no {name} rows"
+    return SCORED
 
 
 def folds_of(protocol: str, asked_at: pd.Series) -> list[Fold]:

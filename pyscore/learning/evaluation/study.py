@@ -1,18 +1,17 @@
 """One evaluation from start to end: its rows, its trials and the figures that they give."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import joblib
 import pandas as pd
 
 from pyscore.errors import PyscoreError
-from pyscore.learning.catalog import BASELINES, DEFAULT_MODEL, Recipe, recipes
+from pyscore.learning.catalog import BASELINES, DEFAULT_MODEL, Model, Recipe
 from pyscore.learning.evaluation import KEYS, protocols
 from pyscore.learning.evaluation.summary import Evaluation
 from pyscore.learning.evaluation.trials import Outcome, Row
+from pyscore.learning.labels import TIMES
 from pyscore.learning.own import named_recipe
 from pyscore.learning.papers import RECIPES as PAPER_MODELS
 
@@ -49,8 +48,8 @@ class Study:
         """The value of the `protocol` column."""
         return self.protocol + "-balanced" * self.is_balanced + "-shuffled" * self.is_shuffled
 
-    def choose_models(self, asked: Sequence[Any]) -> dict[str, Recipe]:
-        """The models asked for, or the protocol's own, and what must always stand beside them."""
+    def choose_models(self, asked: Sequence[Model]) -> dict[str, Recipe]:
+        """The models asked for, or the protocol's own."""
         usual = PAPER_MODELS if self.protocol == "paper" else (DEFAULT_MODEL, *BASELINES)
         models: dict[str, Recipe] = {}
         for model in asked or usual:
@@ -60,21 +59,15 @@ class Study:
                     f"Two models are called {name}. Pass pairs of (name, estimator)."
                 )
             models[name] = recipe
-        kinds, flag_all = (
-            {recipe.is_outlook for recipe in models.values()},
-            PAPER_MODELS["flag-all"],
-        )
-        if False in kinds:
-            models["flag-all"] = flag_all
-        if True in kinds:
-            models |= {name: recipe for name, recipe in recipes().items() if recipe.is_outlook}
-            models["outlook-flag-all"] = Recipe(flag_all.make, is_outlook=True)
         return models
 
     def select(self, labelled: pd.DataFrame) -> tuple[pd.DataFrame, Row]:
         """The rows to use, and their counts."""
         common = protocols.without_rare_tags(labelled) if self.protocol == "paper" else labelled
         rows = protocols.balanced(common, self.seed) if self.is_balanced else common
+        undated = (rows["label"] & rows["known_at"].isna()).sum()
+        if self.protocol == "paper" or self.is_shuffled:  # The paper trains on final labels.
+            rows = rows.drop(columns=TIMES, errors="ignore")
         rows = self.control(rows).reset_index(drop=True)
         return rows, {
             "first_asked_at": rows["asked_at"].min(),
@@ -82,6 +75,7 @@ class Study:
             "questions": len(rows),
             "positives": rows["label"].sum(),
             "negatives": len(rows) - rows["label"].sum(),
+            "undated_positives": undated,
             "dropped_for_rare_tag": len(labelled) - len(common),
             "dropped_for_balance": len(common) - len(rows),
             "fingerprint": joblib.hash(rows[["question_id", "label"]].to_numpy("int64")),
@@ -89,14 +83,6 @@ class Study:
 
     def control(self, rows: pd.DataFrame) -> pd.DataFrame:
         return protocols.shuffled(rows, self.seed) if self.is_shuffled else rows
-
-
-def by_rows(models: Mapping[str, Recipe]) -> list[dict[str, Recipe]]:
-    """The models, in groups that learn from the same frame."""
-    groups: dict[tuple[bool, ...], dict[str, Recipe]] = defaultdict(dict)
-    for name, recipe in models.items():
-        groups[recipe.is_outlook, recipe.borrows, recipe.needs_embeddings][name] = recipe
-    return list(groups.values())
 
 
 def conclude(outcomes: Sequence[Outcome], datasets: Sequence[Row], models: list[str]) -> Evaluation:

@@ -34,6 +34,7 @@ def tables_of(evaluation: Evaluation) -> dict[str, Table]:
         "intervals": _intervals(results),
         "comparisons": _comparisons(evaluation.comparisons),
         "unscored": _unscored(evaluation.folds),
+        "undated": _undated(evaluation.datasets),
         "folds": Table("Each fold", evaluation.folds),
     }
     return {name: table for name, table in tables.items() if len(table.rows)}
@@ -47,7 +48,9 @@ def overview(tables: dict[str, Table]) -> list[str]:
 
 def _paper_tables(evaluation: Evaluation, results: pd.DataFrame) -> dict[str, Table]:
     is_variant = results["model"].isin(set(TABLE_IV) - set(TABLE_III))
-    counts = evaluation.datasets.drop(columns=["fingerprint", "evaluated_at"], errors="ignore")
+    counts = evaluation.datasets.drop(
+        columns=["fingerprint", "evaluated_at", "undated_positives"], errors="ignore"
+    )
     return {
         "table-2": Table(
             "Table II: the data set",
@@ -106,6 +109,12 @@ def _unscored(folds: pd.DataFrame) -> Table:
     columns = [*_KEYS, "fold", "status", "train_rows", "train_positives", *_COUNTS]
     rows = folds.loc[folds["status"] != SCORED, columns].drop_duplicates()
     return Table("Folds left out of the means", rows)
+
+
+def _undated(datasets: pd.DataFrame) -> Table:
+    rows = datasets.query("protocol == 'rolling' and undated_positives > 0")
+    title = "Outcomes with no date, which folds train on even if they came later"
+    return Table(title, rows[[*_KEYS, "positives", "undated_positives"]])
 
 
 def _information_gain(gains: pd.DataFrame) -> Table:

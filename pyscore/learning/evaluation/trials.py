@@ -1,6 +1,6 @@
 """Fitting models on each fold's training rows, and testing them on the questions that follow."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,8 @@ from sklearn.base import clone
 
 from pyscore.errors import PyscoreError
 from pyscore.learning.evaluation.information import gain_in_deciles, information_gain
-from pyscore.learning.evaluation.protocols import SCORED, Fold
+from pyscore.learning.evaluation.protocols import SCORED, Fold, status_of
+from pyscore.learning.labels import as_known, joined, split
 from pyscore.learning.sharing import sharing
 
 Row = dict[str, Any]
@@ -23,10 +24,9 @@ class Trial:
 
     keys: Row  # the values of KEYS, copied into every row of the outcomes
     models: Mapping[str, Any]
-    questions: pd.DataFrame  # in time order, with `label`
+    questions: pd.DataFrame  # with `label`; training takes it as known then, given `known_at`
     folds: Sequence[Fold]
-    # Gives the rows to fit on, for a fold's own training rows and a test that begins at `before`.
-    lend: Callable[..., pd.DataFrame] = lambda own, before: own
+    training_only: pd.DataFrame | None = None  # more rows, for the folds that begin after them
     ranked_features: Any = None  # a transformer whose outputs' information gain is wanted
 
 
@@ -52,18 +52,21 @@ def run_trials(trials: Sequence[Trial], workers: int = 1) -> Iterator[Outcome]:
 
 def _job(trial: Trial, fold: Fold) -> Any:
     own, test = (trial.questions.take(np.array(rows, int)) for rows in (fold.train, fold.test))
+    starts_at, more = test["asked_at"].min(), trial.training_only
+    if "known_at" in own and trial.questions["known_at"].notna().any():
+        own = as_known(own, starts_at)
+    train = joined(own, None if more is None else more[more["asked_at"] < starts_at])
     facts = {
         "fold": fold.number,
-        "status": fold.status(trial.questions["label"].to_numpy(bool)),
+        "status": status_of(own, test),
         "train_rows": len(own),
         "train_positives": own["label"].sum(),
         "test_rows": len(test),
         "test_positives": test["label"].sum(),
-        "test_starts_at": test["asked_at"].min(),
+        "test_starts_at": starts_at,
         "test_ends_at": test["asked_at"].max(),
+        "borrowed_rows": len(train) - len(own),
     }
-    train = trial.lend(own, before=facts["test_starts_at"])
-    facts["borrowed_rows"] = len(train) - len(own)
     run = joblib.delayed(_run_fold)
     return run(trial.keys, trial.models, trial.ranked_features, train, test, facts)
 
@@ -79,8 +82,7 @@ def _run_fold(
     if facts["status"] != SCORED:
         return Outcome([{**keys, "model": name, **facts} for name in models])
     # No model is shown a label but through `fit`.
-    labels, truth = (rows["label"].to_numpy(bool) for rows in (train, test))
-    train, test = (rows.drop(columns="label").reset_index(drop=True) for rows in (train, test))
+    (train, labels), (test, truth) = (split(rows.reset_index(drop=True)) for rows in (train, test))
     outcome = Outcome()
     with sharing() as shared:
         for name, unfitted in models.items():

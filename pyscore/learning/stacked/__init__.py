@@ -11,8 +11,6 @@ def _make(setting: Setting, texts: tuple[str, ...] = TEXTS) -> Stacked:
 
 
 RECIPES = {
-    "stacked": Recipe(_make, borrows=True),
-    "semantic": Recipe(
-        partial(_make, texts=(*TEXTS, "meaning")), borrows=True, needs_embeddings=True
-    ),
+    "stacked": Recipe(_make),
+    "semantic": Recipe(partial(_make, texts=(*TEXTS, "meaning")), needs_embeddings=True),
 }

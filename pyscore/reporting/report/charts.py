@@ -107,8 +107,8 @@ def roc(study: Study) -> Chart:
 
 
 def calibration(study: Study) -> Chart:
-    lines = _by_model(study.calibrations, "predicted", "observed")
-    top = 1.06 * max(value for line in lines for value in line["x"] + line["y"])
+    lines = _by_model(study.calibrations, "mean_score", "observed_rate")
+    top = 1.06 * max((value for line in lines for value in line["x"] + line["y"]), default=1)
     axis = _SHARE | {"range": [0, top]}
     perfect = {"name": "perfect", "x": [0, top], "y": [0, top], **_GUIDE}
     return _chart([*lines, perfect], _titled("predicted", axis), _titled("observed", axis))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from pyscore.registry.saved_models import SavedModel
+
 Row = dict[str, Any]
 
 
@@ -10,7 +12,7 @@ Row = dict[str, Any]
 class Study:
     """A saved model with its held-out figures and its queue. Any of the three may be missing."""
 
-    model: Row | None = None
+    model: SavedModel | None = None
     results: list[Row] = field(default_factory=list)  # the leading model's comes first
     curves: dict[str, list[Row]] = field(default_factory=dict)  # by model
     calibrations: dict[str, list[Row]] = field(default_factory=dict)
@@ -21,12 +23,9 @@ class Study:
     @property
     def is_model_evaluated(self) -> bool:
         """Whether the leading results are those of the saved model."""
-        model = self.model or {}
-        return any(
-            all(result[key] == model.get(key) for key in ("model", "target"))
-            and model["trained_on"] == result["site"]
-            for result in self.results[:1]
-        )
+        if not (self.model and self.results) or self.model.is_lent:
+            return False
+        return self.model.key.items() <= self.results[0].items()
 
 
 @dataclass
@@ -37,8 +36,7 @@ class Site:
     period: str
     timeline: list[Row]
     edited_share: float | None  # of questions whose text may be post-edit
-    asking: Study  # what is known at the moment of asking
-    outlook: Study
+    studies: dict[str, Study]  # by task
     why_untrainable: str = ""
     why_no_importances: str = ""
 

@@ -1,18 +1,18 @@
 """The report's figures for one site. Each is reduced in SQL to a bounded number of rows."""
 
-from typing import Any
-
+from pyscore.querying.ad_hoc import analyses, text_of
+from pyscore.registry.saved_models import SavedModel
+from pyscore.reporting.report.content import Row
+from pyscore.tasks import Task
 from pyscore.warehouse.connection import Connection, has_table
-from pyscore.warehouse.outputs.results import Row
 from pyscore.warehouse.quoting import literal
 
 CURVE_POINTS = 200
-CALIBRATION_GROUPS = 10
-BUDGETS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
+MIN_BAND = 10  # questions; the rate in a smaller band is noise
 
 _DAYS_IN = {"day": 1, "week": 7, "month": 30}
 
-Rows = list[dict[str, Any]]
+Rows = list[Row]
 
 
 def _rows(connection: Connection, sql: str) -> Rows:
@@ -37,7 +37,7 @@ def snapshots(connection: Connection, site: str) -> Rows:
     )
 
 
-def totals(connection: Connection, site: str) -> dict[str, Any]:
+def totals(connection: Connection, site: str) -> Row:
     """Each outcome's count, and the number of questions for which it is known."""
     outcomes = ", ".join(
         f"count(*) filter (is_{name}) as {name}, count(is_{name}) as {name}_known"
@@ -78,18 +78,19 @@ def timeline(connection: Connection, site: str, totals: Row) -> tuple[str, Rows]
     )
 
 
-def evaluation(connection: Connection, site: str, model: Row | None, *, is_outlook: bool) -> Rows:
+def evaluation(connection: Connection, site: str, task: Task, model: SavedModel | None) -> Rows:
     """The results of one evaluation: if it can be, a rolling one of `model`, which comes first."""
     if not has_table(connection, "evaluation_results"):
         return []
-    name, target = (literal(model[key] if model else "") for key in ("model", "target"))
+    name, target = map(literal, (model.model, model.target) if model else ("", ""))
+    of_task = " and ".join(f"{key} = {value}" for key, value in task.keys.items())
     return _rows(
         connection,
         f"""
-        select results.*, datasets.evaluated_at
+        select results.*, datasets.evaluated_at, datasets.undated_positives
         from evaluation_results as results
         inner join evaluation_datasets as datasets using (site, target, protocol, is_outlook)
-        where site = {literal(site)} and is_outlook = {is_outlook} and scored_folds > 0
+        where site = {literal(site)} and {of_task} and scored_folds > 0
         qualify 1 = dense_rank() over (
             order by target != {target}, protocol != 'rolling', target, protocol
         )
@@ -102,7 +103,13 @@ def _held_out(result: Row) -> str:
     keys = " and ".join(
         f"{key} = {literal(result[key])}" for key in ("site", "target", "protocol", "model")
     )
-    return f"evaluation_predictions where {keys} and is_outlook = {result['is_outlook']}"
+    return f"main.evaluation_predictions where {keys}"
+
+
+def _analysis(name: str, result: Row) -> str:
+    """A ready analysis, of one result's predictions alone."""
+    sql = text_of(analyses()[name])
+    return f"with evaluation_predictions as (from {_held_out(result)}) from ({sql})"
 
 
 def _operating_points(result: Row) -> str:
@@ -138,8 +145,9 @@ def curve(connection: Connection, result: Row) -> Rows:
 
 
 def costs(connection: Connection, result: Row, threshold: float | None) -> Rows:
-    """The operating points that fill each of the BUDGETS, and that of the `threshold` in use."""
+    """The operating points that fill each review budget, and that of the `threshold` in use."""
     own = "null" if threshold is None else f"cast('{threshold!r}' as double)"
+    budgets = _analysis("review_budget", result)
     return _rows(
         connection,
         f"""
@@ -151,28 +159,12 @@ def costs(connection: Connection, result: Row, threshold: float | None) -> Rows:
                 threshold = (select min(threshold) from points where threshold >= {own}) as is_own
             from points
         ) as marked
-        where is_own or marked.threshold in (
-            select min(threshold)
-            from points, unnest({list(BUDGETS)}) as budgets (budget)
-            where flagged_share <= budget
-            group by budget
-        )
+        where is_own or marked.threshold in (select threshold from ({budgets}))
         order by flagged
         """,
     )
 
 
 def calibration(connection: Connection, result: Row) -> Rows:
-    """Groups of about equal size by score. Equal scores stay together."""
-    return _rows(
-        connection,
-        f"""
-        select avg(score) as predicted, avg(label::integer) as observed, count(*) as questions
-        from (
-            select score, label, (rank() over (order by score) - 1) / count(*) over () as place
-            from {_held_out(result)}
-        )
-        group by floor(place * {CALIBRATION_GROUPS})
-        order by predicted
-        """,
-    )
+    bands = _analysis("calibration", result)
+    return _rows(connection, f"from ({bands}) where questions >= {MIN_BAND} order by band_from")

@@ -8,9 +8,9 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from pyscore.formatting.terminal import inert
 from pyscore.reporting.report import charts
 from pyscore.reporting.report.content import Site
-from pyscore.formatting.terminal import inert
 
 
 def _number(value: float | None, layout: str) -> str:

@@ -34,10 +34,8 @@ def test_every_training_row_is_strictly_earlier_than_its_test(numbers, protocol)
 
 
 def test_a_fold_says_which_side_has_one_class():
-    fold = protocols.Fold(1, range(2), range(2, 4))
-    assert [
-        fold.status(np.array(labels)) for labels in ([0, 1, 1, 0], [0, 0, 1, 0], [0, 1, 1, 1])
-    ] == [
+    both, one = pd.DataFrame({"label": [0, 1]}), pd.DataFrame({"label": [1, 1]})
+    assert [protocols.status_of(*sides) for sides in ((both, both), (one, both), (both, one))] == [
         "scored",
         "one class in training",
         "one class in test",

@@ -5,13 +5,16 @@ from sklearn.metrics import roc_auc_score
 
 from pyscore.learning.evaluation.protocols import folds_of
 from pyscore.learning.outlook.model import Outlook
-from pyscore.tasks import outlook
+from pyscore.tasks import task_of
 
 
 @pytest.fixture(scope="module")
 def states(real):
     with real.connect() as connection:
-        return {site: outlook.read_labelled(connection, site) for site in ("ai", "datascience")}
+        return {
+            site: task_of("outlook").labelled(connection, site, "deleted", 100_000)
+            for site in ("ai", "datascience")
+        }
 
 
 def test_question_is_never_on_both_sides_of_a_fold(states):

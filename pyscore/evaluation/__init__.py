@@ -1,0 +1,1 @@
+"""Testing models on later questions, and keeping the figures."""

@@ -1,0 +1,3 @@
+"""Reading the warehouse with SQL, and writing the result out."""
+
+DIALECTS = ("duckdb", "tsql")

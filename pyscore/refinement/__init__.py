@@ -1,0 +1,1 @@
+"""Taking good questions out of a review queue."""

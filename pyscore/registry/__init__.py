@@ -1,0 +1,1 @@
+"""Saved models: their files, and their rows in `saved_models`."""

@@ -1,0 +1,86 @@
+"""Gathers what the report shows, and writes its file."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from pyscore.errors import PyscoreError
+from pyscore.querying.output import replacing
+from pyscore.registry import saved_models
+from pyscore.registry.registry import Registry
+from pyscore.registry.saved_models import SavedModel
+from pyscore.reporting import state
+from pyscore.reporting.report import overview, page
+from pyscore.reporting.report.content import Row, Site, Study
+from pyscore.review import ranking
+from pyscore.tasks import DEFAULT_TASK, TASKS, Task
+from pyscore.warehouse.connection import Connection
+from pyscore.warehouse.sites import chosen_sites, reading
+
+QUEUE_LENGTH = 100
+CURVES = 5  # the most models drawn in one chart
+WEIGHTS = 14  # bars in one chart
+
+
+def write_report(
+    registry: Registry, site: str | None = None, output: str | Path | None = None
+) -> Path:
+    folder = registry.folder
+    with reading(folder) as connection:
+        names, saved = chosen_sites(connection, site), saved_models.read(connection)
+        edited = state.edited_text_shares(connection)
+        sites = [_site(registry, connection, name, saved, edited.get(name)) for name in names]
+    if output is None:
+        output = folder.path / "reports" / "index.html"
+        output.parent.mkdir(exist_ok=True)
+    with replacing(folder, output) as path:
+        path.write_text(page.render(sites), encoding="utf-8", newline="")
+    return Path(output)
+
+
+def _site(
+    registry: Registry,
+    connection: Connection,
+    name: str,
+    saved: list[SavedModel],
+    edited: float | None,
+) -> Site:
+    totals = overview.totals(connection, name)
+    period, timeline = overview.timeline(connection, name, totals)
+    studies = {key: _study(connection, name, task, saved) for key, task in TASKS.items()}
+    snapshots = overview.snapshots(connection, name)
+    site = Site(name, snapshots, totals, period, timeline, edited, studies)
+    if (model := studies["asking"].model) is None:
+        target, reason = DEFAULT_TASK.choose_target(connection, name)
+        site.why_untrainable = "" if target else reason
+        return site
+    try:
+        studies["asking"].importances = _strongest(registry.load(model).importances())
+    except PyscoreError as error:  # as when a user's own estimator is not trusted here
+        site.why_no_importances = str(error)
+    return site
+
+
+def _study(connection: Connection, site: str, task: Task, saved: list[SavedModel]) -> Study:
+    """Of the site's current model if that has this task, else of the first by name that has."""
+    model = next((each for each in saved if each.site == site and each.task is task), None)
+    study = Study(model, overview.evaluation(connection, site, task, model))
+    drawn = [row for row in study.results if not row["model"].endswith("flag-all")]
+    for result in (drawn or study.results)[:CURVES]:
+        study.curves[result["model"]] = overview.curve(connection, result)
+        study.calibrations[result["model"]] = overview.calibration(connection, result)
+    if study.results:
+        threshold = model.threshold if model and study.is_model_evaluated else None
+        study.costs = overview.costs(connection, study.results[0], threshold)
+    if model:
+        first = ranking.Filters(limit=QUEUE_LENGTH)
+        study.queue = connection.sql(ranking.queue_sql(connection, [model], first)).to_dicts()
+    return study
+
+
+def _strongest(importances: pd.DataFrame) -> list[Row]:
+    """Of each kind, those farthest from zero on either side, from the highest weight down."""
+    weighty = importances[importances["weight"].abs() > 0]
+    by_size = weighty.sort_values("weight", key=abs, ascending=False, kind="stable")
+    top = by_size.groupby("kind").head(WEIGHTS)
+    return top.sort_values("weight", ascending=False, kind="stable").to_dict("records")

@@ -1,0 +1,1 @@
+"""Applying saved models, to the warehouse's questions and to new ones."""

@@ -1,0 +1,143 @@
+"""Writing the table `predictions`, for the questions whose features or model have changed."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from pyscore.errors import PyscoreError
+from pyscore.registry import saved_models
+from pyscore.registry.lending import lend
+from pyscore.registry.registry import Registry
+from pyscore.registry.saved_models import IS_KEY, SavedModel
+from pyscore.tasks.columns import complete
+from pyscore.warehouse.building.batches import FIRST_SIGHTINGS
+from pyscore.warehouse.building.models import (
+    Built,
+    Progress,
+    date_of,
+    first_change,
+    record_progress,
+)
+from pyscore.warehouse.connection import Connection
+
+_PROGRESS_ROWS = 100_000
+
+_COUNTS = """
+select
+    site, model, target, count(*) as questions,
+    count(*) filter (is_flagged) as flagged, count(*) filter (is_in_sample) as in_sample
+from predictions
+group by all
+order by all
+"""
+
+
+def predict(registry: Registry, site: str | None = None, name: str | None = None) -> pd.DataFrame:
+    folder = registry.folder
+    with saved_models.changing(folder, site) as (reader, writer, sites):
+        lend(registry, reader, writer)
+        models = saved_models.read(writer)
+        chosen = [saved for saved in models if saved.site in sites and name in (None, saved.model)]
+        if not chosen:
+            saved_models.find(models, sites[0], name)  # refuses, and says what to train
+        for untrained in sorted(set(sites) - {saved.site for saved in models}):
+            folder.say(f"{untrained} has no model, so no predictions. Run `pyscore train`.")
+        for saved in chosen:
+            try:
+                write(registry, reader, writer, saved)
+            except PyscoreError as error:
+                # A model that was tried once and set aside must not hold up the current one.
+                if saved.is_current or name is not None:
+                    raise
+                writer.execute(f"delete from predictions where {IS_KEY}", saved.key)
+                _record_build(writer, saved, None)
+                folder.say(f"{error} Or drop it with `pyscore forget`. It has no predictions.")
+        return writer.execute(_COUNTS).df()
+
+
+def write(registry: Registry, reader: Connection, writer: Connection, saved: SavedModel) -> None:
+    """Bring one model's predictions up to date, holding one batch at a time."""
+    folder, model, site = registry.folder, registry.load(saved), saved.site
+    missing = _drop_outdated(writer, saved)
+    if not len(missing):
+        return
+    ending = ", trained before the last build." if saved.is_stale else "."
+    folder.say(f"{site}: predicting {saved.target} with {saved.model}{ending}")
+    columns, done = writer.table("predictions").columns, 0
+    for questions in filter(len, saved.task.batches(reader, site, missing)):
+        model.check_features(questions, site)
+        ids = questions["question_id"]
+        rows = model.judge(complete(folder, questions, saved.model)).assign(
+            **saved.key,
+            model_version=saved.model_version,
+            question_id=ids,
+            is_in_sample=model.is_in_sample(site, ids),
+        )
+        # Not `register`, whose views keep their rows alive until the transaction ends.
+        batch = pa.Table.from_pandas(rows[columns], preserve_index=False)
+        writer.from_arrow(batch).insert_into("predictions")
+        if (done := done + len(rows)) % _PROGRESS_ROWS < len(rows):
+            folder.say(f"  {done:,} questions")
+
+
+def _drop_outdated(connection: Connection, saved: SavedModel) -> np.ndarray:
+    """Delete a model's predictions whose features have changed, and give the ids that have none."""
+    built, site, are_final = Built(connection), saved.site, saved.task.is_at_asking
+    name, goal = f"predictions {saved.model} {saved.target}", _inputs(connection, built, saved)
+    since = first_change(built.progress.get(name, {}).get(site), goal)
+    if not are_final and since != date.max:
+        since = date.min
+    connection.execute(
+        f"""
+        delete from predictions
+        where {IS_KEY} and question_id not in (
+            select question_id from {FIRST_SIGHTINGS} where site = $site and snapshot_date < $since
+        )
+        """,
+        {**saved.key, "since": since},
+    )
+    record_progress(connection, name, {site: goal})
+    _record_build(connection, saved, built.version_of(site))
+    missing = connection.execute(
+        f"""
+        select question_id from question_labels
+        anti join (select question_id from predictions where {IS_KEY}) using (question_id)
+        where site = $site and ($are_final or not exists (from predictions where {IS_KEY}))
+        order by question_id
+        """,
+        {**saved.key, "are_final": are_final},
+    )
+    return missing.fetchnumpy()["question_id"]
+
+
+def _record_build(connection: Connection, saved: SavedModel, version: str | None) -> None:
+    connection.execute(
+        f"update saved_models set predicted_on_build = $version where {IS_KEY}",
+        {**saved.key, "version": version},
+    )
+
+
+def _inputs(connection: Connection, built: Built, saved: SavedModel) -> Progress | None:
+    """What a model's predictions come from, snapshot by snapshot."""
+    questions = built.questions_of(saved.site)
+    if questions is None:
+        return None
+    snapshots = questions.snapshots
+    for name in built.models["question_features"].meta["feature_models"]:
+        # A user's own model is built anew each time, and any of its rows may have changed.
+        if name in built.models and not built.models[name].grows_by:
+            checksums = connection.execute(
+                f"""
+                select sightings.snapshot_date, bit_xor(hash(own))
+                from {built.models[name].relation} as own
+                inner join {FIRST_SIGHTINGS} as sightings using (site, question_id)
+                where site = ?
+                group by all
+                """,
+                [saved.site],
+            )
+            by_date = dict(checksums.fetchall())
+            snapshots = [f"{each} {by_date.get(date_of(each))}" for each in snapshots]
+    return Progress(f"{questions.code} {saved.model_version}", snapshots)

@@ -1,0 +1,53 @@
+"""What training, evaluation and scoring need to know of a task."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
+
+from pyscore.warehouse.connection import Connection
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+MIN_POSITIVES = 20
+MAX_TRAINING_ROWS = 100_000
+
+
+class Task(ABC):
+    """A set of rows, each a question at a moment, with their labels and features."""
+
+    # The models that belong to it. They are always evaluated, beside any that are asked for.
+    models: ClassVar[tuple[str, ...]]
+    # What tells its rows apart in the evaluation tables.
+    keys: ClassVar[dict[str, bool]]
+    # Whether the moment is that of asking. Only then is a row final once it is built, and can a
+    # model score new questions and be a site's current one.
+    is_at_asking: ClassVar[bool]
+    caveat: ClassVar[str] = ""  # for the reader of a queue that it ranks
+
+    @abstractmethod
+    def choose_target(
+        self, connection: Connection, site: str, asked: str | None = None
+    ) -> tuple[str | None, str]:
+        """The target and the reason for it; or None, and what the site lacks."""
+
+    @abstractmethod
+    def labelled(self, connection: Connection, site: str, target: str, limit: int) -> pd.DataFrame:
+        """Rows in time order, with `label`, `known_at` and perhaps `settled_at`.
+
+        Past `limit`, the questions with the lowest hash of their id are taken: an even sample,
+        and the same one each time.
+        """
+
+    def training_only(self, connection: Connection, site: str) -> pd.DataFrame | None:
+        """Further labelled rows of the site, which are learned from but never tested on."""
+        return None
+
+    @abstractmethod
+    def batches(
+        self, connection: Connection, site: str, question_ids: np.ndarray
+    ) -> Iterator[pd.DataFrame]:
+        """The rows to predict on, a bounded number at a time."""

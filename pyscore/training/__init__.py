@@ -1,0 +1,1 @@
+"""Fitting and saving each site's model."""
