@@ -79,10 +79,8 @@ def states(connection: Connection, site: str, question_ids: Collection[int]) -> 
 
 def has_model(connection: Connection, site: str) -> bool:
     """Whether the site has a current model, or is too thin for one and can borrow another's."""
-    served = {row.site for row in saved_models.read(connection) if row.is_current}
-    return site in served or (
-        bool(served) and DEFAULT_TASK.choose_target(connection, site)[0] is None
-    )
+    served = {saved.site for saved in saved_models.read(connection) if saved.is_current}
+    return site in served or bool(served and DEFAULT_TASK.is_thin(connection, site))
 
 
 def scored(connection: Connection, site: str, question_ids: Collection[int]) -> pd.DataFrame:

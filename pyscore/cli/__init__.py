@@ -14,7 +14,6 @@ from pyscore.cli import (
     refining,
     reviewing,
     running,
-    scoring,
     training,
 )
 from pyscore.errors import PyscoreError
@@ -26,7 +25,6 @@ _MODULES = (
     loading,
     training,
     evaluating,
-    scoring,
     reviewing,
     refining,
     querying,
@@ -36,7 +34,12 @@ _MODULES = (
 
 
 @click.group(
-    commands=[command for module in _MODULES for command in module.COMMANDS],
+    commands=[
+        each
+        for module in _MODULES
+        for each in vars(module).values()
+        if isinstance(each, click.Command)
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="pyscore-toolkit")

@@ -79,6 +79,3 @@ def _leaks(result: "Audit") -> Iterator[str]:
 
 def _route(line: "Line") -> str:
     return f"through {' > '.join(line.through)}" if line.through else "itself"
-
-
-COMMANDS: list[click.Command] = [audit]

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyscore.cli.options import target_option, workspace_option
+from pyscore.cli.options import seed_option, table_format_option, target_option, workspace_option
 from pyscore.errors import PyscoreError
-from pyscore.formatting.tables import FORMATS, render
+from pyscore.formatting.tables import render
 from pyscore.formatting.terminal import inert
 from pyscore.workspace import Workspace
 
@@ -45,10 +45,10 @@ _TABLES = ["results", "intervals", "comparisons", "unscored", "undated", "folds"
     type=int,
     help="Sample a larger site down to this many questions.  [default: 30000; paper: 100000]",
 )
-@click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="The random seed.")
+@seed_option
 @click.option("--saved", is_flag=True, help="Fit nothing: use the saved predictions.")
 @click.option("--table", type=click.Choice(_TABLES), metavar="NAME", help=f"{', '.join(_TABLES)}.")
-@click.option("--format", type=click.Choice(FORMATS), default="table", show_default=True)
+@table_format_option
 @click.option(
     "--output",
     type=click.Path(file_okay=False, path_type=Path),
@@ -100,6 +100,3 @@ def _text(table: "Table", format: str) -> str:
         title += f" ({', '.join(rows[shared].iloc[0])})" if shared else ""
         rows = rows.drop(columns=shared)
     return _TITLES[format].format(inert(title)) + render(rows, format)
-
-
-COMMANDS: list[click.Command] = [evaluate]

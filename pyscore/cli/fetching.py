@@ -1,5 +1,7 @@
 """Commands: fetching questions from the Stack Exchange API."""
 
+from typing import Any
+
 import click
 
 from pyscore.api import NEWEST, RECHECKED
@@ -30,23 +32,12 @@ _TITLE_WIDTH = 70
     help=f"A table of the first {_SHOWN}, or every question as CSV or JSON.",
 )
 @workspace_option
-def fetch(
-    site: str,
-    recheck: bool,
-    limit: int | None,
-    tag: str | None,
-    host: str | None,
-    base_url: str | None,
-    format: str,
-    workspace: Workspace,
-) -> None:
+def fetch(workspace: Workspace, format: str, recheck: bool, **options: Any) -> None:
     """Fetch the newest questions of SITE from the Stack Exchange API, and score them.
 
     An API key, if you have one, goes in $PYSCORE_API_KEY.
     """
-    questions = workspace.fetch(
-        site, recheck=recheck, limit=limit, tag=tag, host=host, base_url=base_url
-    )
+    questions = workspace.fetch(recheck=recheck, **options)
     if format != "table":
         click.echo(render(questions, format, digits=None))
         return
@@ -63,6 +54,3 @@ def fetch(
     if not recheck and questions["is_flagged"].notna().any():
         counts.append(f"{questions['is_flagged'].sum():,} flagged")
     click.echo(f"{len(questions):,} questions: {', '.join(counts)}.")
-
-
-COMMANDS: list[click.Command] = [fetch]

@@ -58,6 +58,3 @@ def remove(workspace: Workspace, site: str, date: str | None) -> None:
     """Drop the snapshot of SITE at DATE, or all of a site, and build without it."""
     site, _, joined_date = site.partition("/")
     workspace.remove(site, date or joined_date or None)
-
-
-COMMANDS: list[click.Command] = [add, build, remove]

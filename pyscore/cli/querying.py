@@ -1,20 +1,14 @@
 """Commands: reading the warehouse with SQL."""
 
 import sys
+from typing import Any
 
 import click
 
-from pyscore.cli.options import site_option, workspace_option
+from pyscore.cli.options import format_option, output_option, site_option, workspace_option
 from pyscore.formatting import tables
 from pyscore.querying import DIALECTS
 from pyscore.workspace import Workspace
-
-format_option = click.option(
-    "--format",
-    type=click.Choice([*tables.FORMATS, "parquet"]),
-    help="[default: by the suffix of -o, else text for reading]",
-)
-output_option = click.option("-o", "--output", metavar="FILE", help="Write to this file.")
 
 
 def _pairs(_context: object, _parameter: object, given: tuple[str, ...]) -> dict[str, str]:
@@ -41,14 +35,7 @@ def _pairs(_context: object, _parameter: object, given: tuple[str, ...]) -> dict
 @click.option("--list", "lists", is_flag=True, help="Name the ready analyses.")
 @workspace_option
 def query(
-    workspace: Workspace,
-    sql: str | None,
-    dialect: str,
-    site: str | None,
-    params: dict[str, str],
-    format: str | None,
-    output: str | None,
-    lists: bool,
+    workspace: Workspace, sql: str | None, format: str | None, lists: bool, **options: Any
 ) -> None:
     """Run SQL, a file or a ready analysis, read-only.
 
@@ -64,7 +51,4 @@ def query(
         from pyscore.querying.ad_hoc import decoded
 
         sql = decoded(sys.stdin.buffer.read(), "Standard input")
-    workspace.export(sql, output, format, dialect=dialect, site=site, params=params)
-
-
-COMMANDS: list[click.Command] = [query]
+    workspace.export(sql, format=format, **options)

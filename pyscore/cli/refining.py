@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyscore.cli.options import workspace_option
-from pyscore.formatting.tables import FORMATS, render
+from pyscore.cli.options import seed_option, table_format_option, workspace_option
+from pyscore.formatting.tables import render
 from pyscore.formatting.terminal import inert
 from pyscore.workspace import Workspace
 
@@ -62,13 +62,13 @@ def _tails(_context: Any, _parameter: Any, values: tuple[str, ...]) -> dict[str,
     callback=_tails,
     help="Instead, keep only this D tail. May be repeated.",
 )
-@click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="The random seed.")
+@seed_option
 @click.option(
     "--table",
     type=click.Choice([*_TITLES, "weights", "queue", "refined_queue"]),
     help="Print only this table.  [default: the paper's; as CSV or JSON, results]",
 )
-@click.option("--format", type=click.Choice(FORMATS), default="table", show_default=True)
+@table_format_option
 @workspace_option
 def refine(workspace: Workspace, table: str | None, format: str, **options: Any) -> None:
     """Take good questions out of a review queue.
@@ -104,6 +104,3 @@ def _print_tables(study: "Study", format: str) -> None:
 def _render(rows: "pd.DataFrame", format: str, digits: int = 3) -> str:
     text = render(rows, format, digits=digits)
     return text.translate(_LATEX_SIGNS) if format == "latex" else text
-
-
-COMMANDS: list[click.Command] = [refine]

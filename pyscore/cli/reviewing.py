@@ -4,8 +4,13 @@ from typing import Any
 
 import click
 
-from pyscore.cli.options import site_option, workspace_option
-from pyscore.cli.querying import format_option, output_option
+from pyscore.cli.options import (
+    format_option,
+    output_option,
+    saved_model_option,
+    site_option,
+    workspace_option,
+)
 from pyscore.formatting.terminal import inert
 from pyscore.review import QUEUE_LENGTH
 from pyscore.workspace import Workspace
@@ -23,7 +28,7 @@ _DAYS = click.FloatRange(0, 1e6)
     "--min-age", type=_DAYS, metavar="DAYS", help="At least this old at the latest snapshot."
 )
 @click.option("--flagged", is_flag=True, help="Only questions at or above the model's threshold.")
-@click.option("--model", metavar="MODEL", help="A saved model other than the current one.")
+@saved_model_option
 @click.option(
     "-n",
     "--limit",
@@ -49,6 +54,3 @@ def queue(workspace: Workspace, limit: int, **options: Any) -> None:
 def report(workspace: Workspace, site: str | None, output: str | None) -> None:
     """Write the HTML report, one file that works offline, and print its path."""
     click.echo(inert(str(workspace.report(site, output))))
-
-
-COMMANDS: list[click.Command] = [queue, report]

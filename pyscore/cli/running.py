@@ -60,6 +60,3 @@ def init(folder: Path) -> None:
         + "`dbt build` and pyscore's commands use it when they are run there.",
         err=True,
     )
-
-
-COMMANDS: list[click.Command] = [run, demo, status, init]

@@ -1,10 +1,18 @@
-"""Commands: training models and writing their predictions."""
+"""Commands: training models and applying them."""
 
+import json
+import sys
 from typing import Any
 
 import click
 
-from pyscore.cli.options import site_option, target_option, workspace_option
+from pyscore.cli.options import (
+    saved_model_option,
+    seed_option,
+    site_option,
+    target_option,
+    workspace_option,
+)
 from pyscore.formatting.tables import render
 from pyscore.learning.catalog import DEFAULT_MODEL
 from pyscore.workspace import Workspace
@@ -36,7 +44,7 @@ _SHOWN = {
 @click.option("--precision", metavar="SHARE", help="Flag all that keeps this precision, as in 0.8.")
 @click.option("--recall", metavar="SHARE", help="Flag enough to reach this recall, as in 0.9.")
 @click.option("--budget", metavar="SHARE", help="Flag at most this share of questions, as in 5%.")
-@click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="The random seed.")
+@seed_option
 @workspace_option
 def train(workspace: Workspace, **options: Any) -> None:
     """Fit and save a model for each site.
@@ -67,4 +75,17 @@ def forget(workspace: Workspace, model: str, site: str | None, target: str | Non
     workspace.forget(model, site, target)
 
 
-COMMANDS: list[click.Command] = [train, predict, forget]
+@click.command()
+@click.argument("file", metavar="FILE|-")
+@click.option("--site", metavar="SITE", help="The site of questions that name none.")
+@saved_model_option
+@workspace_option
+def score(workspace: Workspace, file: str, site: str | None, model: str | None) -> None:
+    """Score new questions, from JSON Lines to JSON Lines, in order.
+
+    Each has site, title, body (HTML) or body_markdown, and tags; and if they are known,
+    owner_user_id and asked_at. Each answer has probability, is_flagged and reasons.
+    """
+    questions = sys.stdin.buffer if file == "-" else file
+    for batch in workspace.score_batches(questions, site=site, model=model):
+        click.echo("\n".join(map(json.dumps, batch)))

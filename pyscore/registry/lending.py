@@ -25,7 +25,7 @@ def lend(
     def needs_model(site: str) -> bool:
         if site in current:
             return current[site].file not in lenders
-        return site in thin or DEFAULT_TASK.choose_target(reader, site)[0] is None
+        return site in thin or DEFAULT_TASK.is_thin(reader, site)
 
     for site in filter(needs_model, chosen_sites(reader) if lenders else []):
         every = "select question_id from question_labels where site = ? order by question_id"

@@ -136,18 +136,17 @@ class LiveFeatures:
             stored.execute("use stored")
             groups = frames.feature_groups(stored)
             self.models = saved_models.read(stored)
-            self.snapshots = _rows(
-                stored,
+            self.snapshots = stored.sql(
                 """
                 select coverage.*, snapshots.host, 'posts.title' in snapshots.columns as has_titles
                 from intermediate.int_coverage as coverage
                 inner join snapshots using (site, snapshot_date)
                 order by snapshot_date
-                """,
-            )
+                """
+            ).to_dicts()
             warn_if_behind(self.folder, stored)
             with_sql = "select * exclude (project) from build.models where sql is not null"
-            models = {row["name"]: row for row in _rows(stored, with_sql)}
+            models = {row["name"]: row for row in stored.sql(with_sql).to_dicts()}
             if models != self._build:
                 self._build = None
                 self._plan(stored, models, list(groups))
@@ -206,7 +205,7 @@ class LiveFeatures:
             limit 10
         """
         of_chosen = f"semi join ({chosen}) using (site, question_id) order by site, question_id"
-        asks = _rows(stored, f"from intermediate.{ROOT} {of_chosen}")
+        asks = stored.sql(f"from intermediate.{ROOT} {of_chosen}").to_dicts()
         if not asks:
             return
         known = frames.read_frame(stored, f"from question_features {of_chosen}")
@@ -228,7 +227,3 @@ select schema_name, table_name, estimated_size from duckdb_tables() where databa
 union all
 select schema_name, view_name, null from duckdb_views() where database_name = 'stored'
 """
-
-
-def _rows(connection: Connection, query: str) -> list[dict[str, Any]]:
-    return list(connection.sql(query).to_arrow_table().to_pylist())

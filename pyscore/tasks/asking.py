@@ -45,6 +45,9 @@ class Asking(Task):
             "Add a larger or later dump of the site"
         )
 
+    def is_thin(self, connection: Connection, site: str) -> bool:
+        return self.choose_target(connection, site)[0] is None
+
     def labelled(self, connection: Connection, site: str, target: str, limit: int) -> pd.DataFrame:
         if target not in TARGETS:
             raise PyscoreError(

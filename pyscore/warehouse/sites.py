@@ -17,8 +17,6 @@ _HOST = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)*")
 @contextmanager
 def reading(folder: Folder, *, read_only: bool = True) -> Iterator[Connection]:
     """The connection of every command that reads labels or features."""
-    if not folder.warehouse.exists():
-        folder.connect()  # refuses, where opening to write would create the file
     with folder.connect(read_only=read_only) as connection:
         warn_if_behind(folder, connection)
         yield connection

@@ -15,14 +15,8 @@ _DAYS_IN = {"day": 1, "week": 7, "month": 30}
 Rows = list[Row]
 
 
-def _rows(connection: Connection, sql: str) -> Rows:
-    return connection.sql(sql).to_dicts()
-
-
 def snapshots(connection: Connection, site: str) -> Rows:
-    return _rows(
-        connection,
-        f"""
+    sql = f"""
         select
             snapshot_date, is_whole, is_synthetic, tables, posts_rows,
             coalesce(arrived.questions, 0) as new_questions
@@ -33,8 +27,8 @@ def snapshots(connection: Connection, site: str) -> Rows:
         ) as arrived using (site, snapshot_date)
         where site = {literal(site)}
         order by snapshot_date
-        """,
-    )
+    """
+    return connection.sql(sql).to_dicts()
 
 
 def totals(connection: Connection, site: str) -> Row:
@@ -43,14 +37,12 @@ def totals(connection: Connection, site: str) -> Row:
         f"count(*) filter (is_{name}) as {name}, count(is_{name}) as {name}_known"
         for name in ("deleted", "closed", "low_quality")
     )
-    return _rows(
-        connection,
-        f"""
+    sql = f"""
         select
             count(*) as questions, min(asked_at) as first_at, max(asked_at) as last_at, {outcomes}
         from question_labels where site = {literal(site)}
-        """,
-    )[0]
+    """
+    return connection.sql(sql).to_dicts()[0]
 
 
 def timeline(connection: Connection, site: str, totals: Row) -> tuple[str, Rows]:
@@ -58,9 +50,7 @@ def timeline(connection: Connection, site: str, totals: Row) -> tuple[str, Rows]
     days = (totals["last_at"] - totals["first_at"]).days if totals["questions"] else 0
     most_bars = min(max(totals["questions"] / 20, 12), 90)
     period = next((name for name, size in _DAYS_IN.items() if days / size <= most_bars), "quarter")
-    return period, _rows(
-        connection,
-        f"""
+    sql = f"""
         select
             cast(date_trunc('{period}', asked_at) as date) as starts_on,
             count(*) filter (is_deleted) as deleted,
@@ -74,8 +64,8 @@ def timeline(connection: Connection, site: str, totals: Row) -> tuple[str, Rows]
         from question_labels where site = {literal(site)}
         group by starts_on
         order by starts_on
-        """,
-    )
+    """
+    return period, connection.sql(sql).to_dicts()
 
 
 def evaluation(connection: Connection, site: str, task: Task, model: SavedModel | None) -> Rows:
@@ -84,9 +74,7 @@ def evaluation(connection: Connection, site: str, task: Task, model: SavedModel 
         return []
     name, target = map(literal, (model.model, model.target) if model else ("", ""))
     of_task = " and ".join(f"{key} = {value}" for key, value in task.keys.items())
-    return _rows(
-        connection,
-        f"""
+    sql = f"""
         select results.*, datasets.evaluated_at, datasets.undated_positives
         from evaluation_results as results
         inner join evaluation_datasets as datasets using (site, target, protocol, is_outlook)
@@ -95,8 +83,8 @@ def evaluation(connection: Connection, site: str, task: Task, model: SavedModel 
             order by target != {target}, protocol != 'rolling', target, protocol
         )
         order by model != {name}, model like '%flag-all', roc_auc desc, model
-        """,
-    )
+    """
+    return connection.sql(sql).to_dicts()
 
 
 def _held_out(result: Row) -> str:
@@ -132,25 +120,21 @@ def _operating_points(result: Row) -> str:
 
 def curve(connection: Connection, result: Row) -> Rows:
     """Operating points, thinned to even steps along the ROC curve."""
-    return _rows(
-        connection,
-        f"""
+    sql = f"""
         from ({_operating_points(result)})
         qualify threshold = min(threshold) over (
             partition by ceil((recall + false_positive_rate) * {CURVE_POINTS / 2})
         )
         order by threshold desc
-        """,
-    )
+    """
+    return connection.sql(sql).to_dicts()
 
 
 def costs(connection: Connection, result: Row, threshold: float | None) -> Rows:
     """The operating points that fill each review budget, and that of the `threshold` in use."""
     own = "null" if threshold is None else f"cast('{threshold!r}' as double)"
     budgets = _analysis("review_budget", result)
-    return _rows(
-        connection,
-        f"""
+    sql = f"""
         with points as materialized ({_operating_points(result)})
         select * replace (if(is_own, {own}, threshold) as threshold)
         from (
@@ -161,10 +145,10 @@ def costs(connection: Connection, result: Row, threshold: float | None) -> Rows:
         ) as marked
         where is_own or marked.threshold in (select threshold from ({budgets}))
         order by flagged
-        """,
-    )
+    """
+    return connection.sql(sql).to_dicts()
 
 
 def calibration(connection: Connection, result: Row) -> Rows:
     bands = _analysis("calibration", result)
-    return _rows(connection, f"from ({bands}) where questions >= {MIN_BAND} order by band_from")
+    return connection.sql(bands).filter(f"questions >= {MIN_BAND}").order("band_from").to_dicts()
