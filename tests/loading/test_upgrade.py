@@ -67,7 +67,10 @@ def check_is_whole(workspace, released):
         differing(derived_tables(workspace.warehouse_path, KEPT), derived_tables(old, KEPT)) == []
     )
     results = ["(select question_id from predictions)", "evaluation_results"]
+    results += ["(select site, model, target, goal, is_current from saved_models)"]
     assert derived_tables(workspace.warehouse_path, results) == derived_tables(old, results)
+    # Whether the model still loads or was trained again, the predictions are its own.
+    assert set(workspace.predictions()["model_version"]) == set(workspace.models()["model_version"])
     assert workspace.features()["hour_of_day"].notna().all()
     assert 0 < workspace.score(QUESTION)["probability"][0] < 1
     assert json.loads((workspace.path / "workspace.json").read_text()) == {"format_version": 2}

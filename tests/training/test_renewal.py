@@ -1,0 +1,59 @@
+"""An upgrade trains again the saved models that no longer load."""
+
+import json
+
+import pytest
+from sklearn.dummy import DummyClassifier
+
+from pyscore import Workspace
+from tests.loading.conftest import write_real_looking
+
+KEPT = ["site", "model", "target", "goal", "is_current", "is_default_target", "model_version"]
+
+
+@pytest.fixture(scope="module")
+def trained(shared_workspace, tmp_path_factory):
+    def prepare(workspace):
+        folder = tmp_path_factory.mktemp("dumps")
+        workspace.register(*write_real_looking(folder, "east", 5, questions=600)[-2:], site="east")
+        workspace.register(write_real_looking(folder, "thin", 6, questions=40)[-1], site="thin")
+        workspace.build()
+        workspace.train(("mine", DummyClassifier()), site="east")
+        workspace.train("random", "closed", "east", budget="20%", seed=7)
+        workspace.train("text-only-title", site="east", recall=0.5)
+        workspace.predict()
+        workspace.train("flag-all", site="east")
+        workspace.train("text-only-title", site="east", recall=0.5)
+        workspace.predict(model="text-only-title")
+
+    return shared_workspace("renewal", prepare)
+
+
+def outdate(workspace):
+    """As if older code had written the files, and an upgrade had been killed before them."""
+    for file in workspace.models_path.glob("*/*.skops"):
+        file.write_bytes(file.read_bytes() + b" ")
+    recorded = {"format_version": 2, "is_upgrading": True}
+    (workspace.path / "workspace.json").write_text(json.dumps(recorded))
+    return Workspace(workspace.path)
+
+
+def test_models_come_back_as_they_were_and_a_users_own_is_left(trained, copy_of, capsys):
+    workspace = outdate(copy_of(trained))
+    models = workspace.models()
+    assert "the saved model mine does not load" in capsys.readouterr().err
+    assert models[KEPT].equals(trained.models()[KEPT])
+    assert set(models["file"]) & set(trained.models()["file"]) == {
+        *models.query("model == 'mine'")["file"]
+    }
+    assert set(workspace.predictions()["model"]) == {"mine", "random", "text-only-title"}
+    scored = workspace.score({"title": "Help", "body": "<p>it fails</p>"}, site="thin")
+    assert list(scored["model"]) == ["text-only-title"]
+
+
+def test_a_failure_to_train_does_not_block_the_upgrade(trained, copy_of, monkeypatch, capsys):
+    monkeypatch.setattr("pyscore.training.renewal.fit", lambda *_: 1 / 0)
+    workspace = outdate(copy_of(trained))
+    assert len(workspace.models()) == len(trained.models())
+    assert "was not trained again: division by zero" in capsys.readouterr().err
+    assert json.loads((workspace.path / "workspace.json").read_text()) == {"format_version": 2}
