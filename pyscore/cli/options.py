@@ -3,6 +3,7 @@
 import click
 
 from pyscore.formatting.tables import FORMATS
+from pyscore.learning.catalog import TARGETS
 from pyscore.workspace import Workspace
 
 workspace_option = click.option(
@@ -15,7 +16,7 @@ workspace_option = click.option(
 site_option = click.option("--site", metavar="SITE", help="Only this site.")
 target_option = click.option(
     "--target",
-    type=click.Choice(["deleted", "closed", "low_quality"]),
+    type=click.Choice(TARGETS),
     help="What to predict.  [default: deleted where there are enough deletions, else low_quality]",
 )
 seed_option = click.option(

@@ -16,7 +16,7 @@ from pyscore.learning.evaluation.summary import Evaluation
 from pyscore.learning.evaluation.trials import Outcome, Row, Trial, run_trials
 from pyscore.learning.papers import all_features
 from pyscore.tasks import Task, task_of
-from pyscore.tasks.columns import complete
+from pyscore.tasks.embeddings import complete
 from pyscore.warehouse import frames
 from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.folder import Folder

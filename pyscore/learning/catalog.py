@@ -1,4 +1,4 @@
-"""The models that can be trained and evaluated by name."""
+"""The models and targets that can be trained and evaluated by name."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from sklearn.base import BaseEstimator
 
+TARGETS = ("deleted", "closed", "low_quality")
 DEFAULT_MODEL = "stacked"
 BASELINES = ("delpredictor", "correa-sureka")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pyscore.registry import saved_models
 from pyscore.registry.registry import Registry
 from pyscore.tasks import DEFAULT_TASK
-from pyscore.tasks.columns import complete
+from pyscore.tasks.embeddings import complete
 from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.sites import chosen_sites
 

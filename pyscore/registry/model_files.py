@@ -130,12 +130,12 @@ def foreign_types(content: bytes, trusted: Collection[str] = TRUSTED) -> list[st
 
 
 def seed_of(path: Path) -> int:
-    """A card of format 1 has it only among the estimator's parameters."""
+    """An older card has it only among the parameters, where parts with no seed have 0."""
     with suppress(OSError, BadZipFile), ZipFile(path) as archive:
         card = json.loads(archive.read("card.json"))
         named = card["parameters"] | card
         seeds = (seed for name, seed in named.items() if name.endswith(("seed", "random_state")))
-        return next((seed for seed in seeds if seed is not None), 0)
+        return max(filter(None, seeds), default=0)
     return 0
 
 

@@ -11,7 +11,7 @@ from pyscore.registry import saved_models
 from pyscore.registry.lending import lend
 from pyscore.registry.registry import Registry
 from pyscore.registry.saved_models import IS_KEY, SavedModel
-from pyscore.tasks.columns import complete
+from pyscore.tasks.embeddings import complete
 from pyscore.warehouse.building.batches import FIRST_SIGHTINGS
 from pyscore.warehouse.building.models import (
     Built,

@@ -15,7 +15,7 @@ from pyscore.registry.registry import Registry
 from pyscore.scoring.asks import Asks
 from pyscore.scoring.live import LiveFeatures
 from pyscore.scoring.new_questions import NewQuestion, checked, read_json, typed
-from pyscore.tasks.columns import complete
+from pyscore.tasks.embeddings import complete
 
 Question = Mapping[str, object]
 Questions: TypeAlias = Question | Iterable[Question] | pd.DataFrame | str | Path | BinaryIO

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
 from pyscore.errors import PyscoreError
+from pyscore.learning.catalog import TARGETS
 from pyscore.tasks.task import MIN_POSITIVES, Task
 from pyscore.warehouse import frames
 from pyscore.warehouse.connection import Connection
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
-TARGETS = ("deleted", "closed", "low_quality")
 ENOUGH_DELETIONS = 100
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sqlite3
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import cache
@@ -11,11 +12,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from rich.console import Console
-from rich.progress import track
 
 from pyscore.errors import PyscoreError
+from pyscore.learning.catalog import recipes
 from pyscore.warehouse.connection import settings
+from pyscore.warehouse.folder import Folder
+from pyscore.warehouse.progress import logger
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -24,9 +26,19 @@ TOKENIZER = "tokenizer.json"
 NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 MAX_TOKENS = 256
 BATCH = 500  # an interrupted run keeps the batches that it finished
+_PROGRESS_ROWS = 4 * BATCH
 
 
-def attach(questions: pd.DataFrame, workspace_path: Path) -> pd.DataFrame:
+def complete(folder: Folder, questions: pd.DataFrame, *models: str) -> pd.DataFrame:
+    """`questions`, with embeddings if one of these models needs them."""
+    if any(recipe.needs_embeddings for name, recipe in recipes().items() if name in models):
+        return attach(questions, folder.path, folder.say)
+    return questions
+
+
+def attach(
+    questions: pd.DataFrame, workspace_path: Path, say: Callable[[str], None] = logger.info
+) -> pd.DataFrame:
     """`questions` with `embedding`, and `embedded_by`, the fingerprint of the network."""
     folder = workspace_path / "embeddings"
     encoder = _encoder(folder, os.environ.get(FOLDER_VARIABLE))
@@ -34,18 +46,13 @@ def attach(questions: pd.DataFrame, workspace_path: Path) -> pd.DataFrame:
     distinct = list(dict.fromkeys(texts))
     vectors: dict[str, np.ndarray] = {}
     path = folder / f"{encoder.fingerprint}.sqlite"
-    console = Console(stderr=True)
     try:
         folder.mkdir(exist_ok=True)
         with closing(sqlite3.connect(path, timeout=60)) as store:
             store.execute("create table if not exists vectors (digest blob primary key, vector)")
-            for start in track(
-                range(0, len(distinct), BATCH),
-                "Embedding questions",
-                console=console,
-                transient=True,
-                disable=len(distinct) <= BATCH or not console.is_terminal,
-            ):
+            for start in range(0, len(distinct), BATCH):
+                if start and not start % _PROGRESS_ROWS:
+                    say(f"  {start:,} of {len(distinct):,} questions embedded")
                 vectors |= _look_up(distinct[start : start + BATCH], store, encoder)
     except (sqlite3.Error, OSError) as error:
         raise PyscoreError(

@@ -18,7 +18,7 @@ from pyscore.registry import model_files
 from pyscore.registry.registry import Registry
 from pyscore.registry.saved_models import SavedModel
 from pyscore.tasks import task_of
-from pyscore.tasks.columns import complete
+from pyscore.tasks.embeddings import complete
 from pyscore.tasks.task import MAX_TRAINING_ROWS, MIN_POSITIVES
 from pyscore.warehouse import frames
 from pyscore.warehouse.building.models import Built
