@@ -95,7 +95,7 @@ def _trial(
         f"{counts['positives']:,} positive."
     )
     if study.name == "rolling" and (undated := counts["undated_positives"]):
-        folder.say(f"{site}: {undated:,} outcomes have no date, so folds train on them as final.")
+        folder.say(f"{site}: {undated:,} outcomes have no usable date, so they count as final.")
     setting = Setting(site, frames.feature_groups(connection), study.seed)
     made = {name: recipe.make(setting) for name, recipe in models.items() if task_of(name) is task}
     more = task.training_only(connection, site)

@@ -19,7 +19,7 @@ ENOUGH_DELETIONS = 100
 
 
 class Asking(Task):
-    """Features are from `int_question_frames`, and labels from `int_question_targets`."""
+    """Features are from `question_frames`, and labels from `question_targets`."""
 
     models = ("flag-all",)
     keys: ClassVar = {"is_outlook": False}
@@ -57,7 +57,7 @@ class Asking(Task):
         labels = connection.execute(
             """
             select question_id, label, known_at, settled_at
-            from intermediate.int_question_targets
+            from question_targets
             where site = ? and target = ?
             order by hash(question_id), question_id
             limit ?

@@ -26,16 +26,16 @@ with commented as (
     where database_name = current_database()
 )
 
-select column_name, min(own.comment)
+select of_view.table_name, column_name, min(own.comment)
 from commented as of_view
 inner join commented as own using (column_name)
-where of_view.table_name = 'question_features' and of_view.comment is null
+where of_view.table_name in ('question_features', 'question_frames') and of_view.comment is null
     and own.comment is not null
     and own.table_name in (
         select unnest((meta -> 'feature_models')::varchar[]) from build.models
         where name = 'question_features'
     )
-group by column_name
+group by all
 """
 
 
@@ -57,10 +57,10 @@ def describe(connection: Connection) -> None:
 
 
 def describe_features(connection: Connection) -> None:
-    """Give each feature in `question_features` the comment that it has in its own model."""
+    """Give each feature, in the views that gather them, the comment that it has in its own model."""
     statements = [
-        f"comment on column main.question_features.{identifier(column)} is {literal(text)}"
-        for column, text in connection.execute(_FEATURE_COMMENTS).fetchall()
+        f"comment on column main.{view}.{identifier(column)} is {literal(text)}"
+        for view, column, text in connection.execute(_FEATURE_COMMENTS).fetchall()
     ]
     if statements:
         connection.execute(";\n".join(statements))

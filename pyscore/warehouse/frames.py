@@ -11,7 +11,7 @@ from pyscore.warehouse.quoting import identifier
 if TYPE_CHECKING:
     import pandas as pd
 
-FRAMES = "int_question_frames"
+FRAMES = "question_frames"
 BATCH_ROWS = 50_000
 
 _NUMERIC = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(.*\)|BOOLEAN")
@@ -46,12 +46,12 @@ def feature_groups(connection: Connection) -> dict[str, list[str]]:
 
 
 def read_questions(connection: Connection, site: str, question_ids: list[int]) -> "pd.DataFrame":
-    """These questions' rows of `int_question_frames`, in time order."""
+    """These questions' rows of `question_frames`, in time order."""
     feature_groups(connection)  # refuses a feature that is no number
     with connection.cursor() as cursor:  # Its variables go with it.
         cursor.execute("set variable frame_site = ?", [site])
         cursor.execute("set variable frame_ids = ?::bigint[]", [question_ids])
-        return read_frame(cursor, f"from intermediate.{FRAMES} order by asked_at, question_id")
+        return read_frame(cursor, f"from {FRAMES} order by asked_at, question_id")
 
 
 def read_frame(connection: Connection, sql: str) -> "pd.DataFrame":
@@ -69,9 +69,7 @@ def as_frame(table: Any) -> "pd.DataFrame":
 
 
 def require_frames(connection: Connection) -> None:
-    if not (
-        has_table(connection, "question_features") and has_table(connection, FRAMES, "intermediate")
-    ):
+    if not has_table(connection, FRAMES):
         raise PyscoreError("The warehouse has no features yet. Run `pyscore build`.")
 
 

@@ -37,10 +37,13 @@ def test_an_outcome_after_the_fold_began_is_tested_but_not_trained_on(built, cop
     before = workspace.evaluate("flag-all", target="closed").folds
     with workspace.connect(read_only=False) as connection:
         connection.execute(
-            "update intermediate.int_post_events set known_at = '2030-01-01' where kind = 'closed'"
+            """
+            update intermediate.int_post_events set known_at = '2030-01-01'
+            where kind = 'closed' and post_id % 2 = 0
+            """
         )
     after = workspace.evaluate("flag-all", target="closed").folds
-    assert before["train_positives"].all() and not after["train_positives"].any()
+    assert (after["train_positives"] < 0.7 * before["train_positives"]).all()
     assert list(after["test_positives"]) == list(before["test_positives"])
 
 
@@ -48,7 +51,7 @@ def test_a_negative_score_is_known_from_the_midnight_after_its_vote(built):
     found = built.query(
         """
         select known_at, voted_on
-        from intermediate.int_question_targets
+        from question_targets
         inner join question_labels using (site, question_id)
         inner join (
             select post_id as question_id, max(creation_date::date) as voted_on
@@ -64,9 +67,12 @@ def test_a_negative_score_is_known_from_the_midnight_after_its_vote(built):
     assert (found["known_at"] - found["voted_on"] == pd.Timedelta(days=1)).all()
 
 
-def test_deletions_that_no_source_dates_are_said_to_be_undated(built, copy_of, capsys):
-    evaluation = Workspace(copy_of(built).path).evaluate("flag-all", target="deleted")
+def test_deletions_that_only_a_last_dump_shows_are_said_to_be_undated(built, copy_of, capsys):
+    workspace = Workspace(copy_of(built).path)
+    with workspace.connect(read_only=False) as connection:
+        connection.execute("update question_labels set deleted_at = '2030-01-01' where is_deleted")
+    evaluation = workspace.evaluate("flag-all", target="deleted")
     [dataset] = evaluation.datasets.itertuples()
     assert dataset.undated_positives == dataset.positives > 0
-    assert f"{dataset.positives} outcomes have no date" in capsys.readouterr().err
+    assert f"{dataset.positives} outcomes have no usable date" in capsys.readouterr().err
     assert np.all(np.diff(evaluation.folds["train_positives"]) > 0)

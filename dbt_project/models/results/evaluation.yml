@@ -60,8 +60,8 @@ sources:
           - name: undated_positives
             data_type: bigint
             description: >-
-              How many of `positives` have an outcome that no source dates. A rolling fold trains on
-              these as they ended, even if that was after it began.
+              How many of `positives` have an outcome that no source dates; or all of them, if none
+              was known when the first fold began. A rolling fold trains on these as they ended.
 
       - name: evaluation_predictions
         description: >-

@@ -65,6 +65,9 @@ class Study:
         """The rows to use, and their counts."""
         common = protocols.without_rare_tags(labelled) if self.protocol == "paper" else labelled
         rows = protocols.balanced(common, self.seed) if self.is_balanced else common
+        # Dates that all follow the first fold's start, as from one later dump, would teach nothing.
+        if not (rows["known_at"] < rows["asked_at"].median()).any():
+            rows = rows.assign(known_at=pd.NaT)
         undated = (rows["label"] & rows["known_at"].isna()).sum()
         if self.protocol == "paper" or self.is_shuffled:  # The paper trains on final labels.
             rows = rows.drop(columns=TIMES, errors="ignore")

@@ -113,7 +113,7 @@ def _unscored(folds: pd.DataFrame) -> Table:
 
 def _undated(datasets: pd.DataFrame) -> Table:
     rows = datasets.query("protocol == 'rolling' and undated_positives > 0")
-    title = "Outcomes with no date, which folds train on even if they came later"
+    title = "Outcomes with no usable date, which folds train on even if they came later"
     return Table(title, rows[[*_KEYS, "positives", "undated_positives"]])
 
 

@@ -8,16 +8,6 @@ events as not materialized (
     select * from {{ ref('int_post_events') }}
 ),
 
--- `deleted_at` may only be the moment of the first dump that lacks the question, years later.
-dated_deletions as (
-    select distinct
-        site,
-        question_id,
-        deletion_date as deleted_at
-    from {{ ref('int_question_states') }}
-    where deletion_date is not null
-),
-
 closures as (
     select
         site,
@@ -60,13 +50,12 @@ negative_scores as (
 dated as not materialized (
     select
         labels.*,
-        dated_deletions.deleted_at as deleted_known_at,
+        labels.deleted_at as deleted_known_at,
         case
             when labels.is_closed then coalesce(closures.known_at, labels.closed_at)
         end as closed_known_at,
         least(deleted_known_at, closed_known_at, negative_scores.known_at) as low_quality_known_at
     from labels
-    left join dated_deletions using (site, question_id, deleted_at)
     left join closures using (site, question_id)
     left join negative_scores using (site, question_id)
 )
