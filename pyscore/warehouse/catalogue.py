@@ -57,7 +57,7 @@ def describe(connection: Connection) -> None:
 
 
 def describe_features(connection: Connection) -> None:
-    """Give each feature, in the views that gather them, the comment that it has in its own model."""
+    """In the views that gather features, give each the comment that it has in its own model."""
     statements = [
         f"comment on column main.{view}.{identifier(column)} is {literal(text)}"
         for view, column, text in connection.execute(_FEATURE_COMMENTS).fetchall()
