@@ -17,7 +17,9 @@ from pyscore.learning.evaluation.protocols import folds_of
 from pyscore.learning.evaluation.study import conclude
 from pyscore.learning.evaluation.summary import Evaluation
 from pyscore.learning.evaluation.trials import Trial, run_trials
-from pyscore.warehouse.inputs.datasets import Dataset
+from pyscore.tasks import DEFAULT_TASK
+from pyscore.tasks.task import MAX_TRAINING_ROWS
+from pyscore.warehouse import frames
 
 SMALL_SITES = ("beer", "iot", "apple.meta", "cardano", "matheducators")
 SOURCES = (
@@ -53,7 +55,7 @@ def results(workspace: Workspace) -> Iterator[dict[str, str]]:
 
 def variants(setting: Setting) -> dict[str, Any]:
     """`stacked`, then `stacked` without each of its parts."""
-    whole = recipe_of("stacked").make(setting)
+    whole: Any = recipe_of("stacked").make(setting)
     changes: dict[str, dict[str, tuple[str, ...]]] = {
         "nothing": {},
         "numeric features": {"columns": ()},
@@ -68,12 +70,12 @@ def ablation(workspace: Workspace, name: str, inner: bool) -> dict[str, str]:
     trials, (sites, target, _) = [], SETS[name]
     with workspace.connect() as connection:
         for site in sites:
-            dataset = Dataset(connection, workspace.path, recipe_of("stacked"), site)
-            rows = dataset.labelled(target)
+            setting = Setting(site, frames.feature_groups(connection))
+            rows = DEFAULT_TASK.labelled(connection, site, target, MAX_TRAINING_ROWS)
             rows = rows[: len(rows) // 2] if inner else rows
             keys = dict(zip(KEYS, (site, target, "rolling", False), strict=True))
             folds = folds_of("rolling", rows["asked_at"])
-            trials.append(Trial(keys, variants(dataset.setting()), rows, folds))
+            trials.append(Trial(keys, variants(setting), rows, folds))
     names = list(trials[0].models)
     evaluation = conclude(list(run_trials(trials)), [trial.keys for trial in trials], names)
     return {part: _lead(evaluation, part) for part in names[1:]}

@@ -1,6 +1,7 @@
 """Database comments for the tables that Python writes, from their descriptions as dbt sources."""
 
 from functools import cache
+from typing import Any
 
 from pyscore.bundle import BUNDLE
 from pyscore.warehouse.connection import Connection
@@ -25,22 +26,26 @@ with commented as (
     where database_name = current_database()
 )
 
-select column_name, min(own.comment)
+select of_view.table_name, column_name, min(own.comment)
 from commented as of_view
 inner join commented as own using (column_name)
-where of_view.table_name = 'question_features' and of_view.comment is null
+where of_view.table_name in ('question_features', 'question_frames') and of_view.comment is null
     and own.comment is not null
     and own.table_name in (
         select unnest((meta -> 'feature_models')::varchar[]) from build.models
         where name = 'question_features'
     )
-group by column_name
+group by all
 """
 
 
 def describe(connection: Connection) -> None:
     """Comment the tables that exist, and their columns. Writes only the comments that differ."""
-    wanted = _descriptions()
+    wanted = {
+        (name, None if part is table else part["name"]): part["description"]
+        for name, table in sources().items()
+        for part in (table, *table["columns"])
+    }
     statements = []
     for table, column, comment in connection.execute(_COMMENTS).fetchall():
         if (text := wanted.get((table, column), comment)) != comment:
@@ -52,26 +57,24 @@ def describe(connection: Connection) -> None:
 
 
 def describe_features(connection: Connection) -> None:
-    """Give each feature in `question_features` the comment that it has in its own model."""
+    """In the views that gather features, give each the comment that it has in its own model."""
     statements = [
-        f"comment on column main.question_features.{identifier(column)} is {literal(text)}"
-        for column, text in connection.execute(_FEATURE_COMMENTS).fetchall()
+        f"comment on column main.{view}.{identifier(column)} is {literal(text)}"
+        for view, column, text in connection.execute(_FEATURE_COMMENTS).fetchall()
     ]
     if statements:
         connection.execute(";\n".join(statements))
 
 
 @cache
-def _descriptions() -> dict[tuple[str, str | None], str]:
-    """By table and column. A table's own is under the column None."""
+def sources() -> dict[str, dict[str, Any]]:
+    """Each table's declaration, by its name."""
     import yaml
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # PyYAML can be built without libyaml
-    found: dict[tuple[str, str | None], str] = {}
-    for path in _FOLDER.glob("*.yml"):
-        for source in yaml.load(path.read_bytes(), loader).get("sources", []):
-            for table in source["tables"]:
-                found[table["name"], None] = table["description"]
-                for column in table["columns"]:
-                    found[table["name"], column["name"]] = column["description"]
-    return found
+    return {
+        table["name"]: table
+        for path in sorted(_FOLDER.glob("*.yml"))
+        for source in yaml.load(path.read_bytes(), loader).get("sources", [])
+        for table in source["tables"]
+    }

@@ -1,0 +1,138 @@
+"""The table `saved_models`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from pyscore.errors import PyscoreError
+from pyscore.tasks import Task, task_of
+from pyscore.warehouse import results
+from pyscore.warehouse.building.models import Built
+from pyscore.warehouse.connection import Connection, has_table, transaction
+from pyscore.warehouse.folder import Folder
+from pyscore.warehouse.sites import chosen_sites, reading
+
+IS_KEY = "site = $site and model = $model and target = $target"
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """A row of `saved_models`, whose dbt source describes each field, and whether it is stale."""
+
+    site: str
+    model: str
+    target: str
+    model_version: str
+    trained_at: datetime
+    threshold: float
+    goal: str
+    is_goal_met: bool
+    is_current: bool
+    trained_on: str
+    odds_shift: float
+    is_default_target: bool
+    training_rows: int
+    positives: int
+    first_asked_at: datetime
+    last_asked_at: datetime
+    held_out_precision: float | None
+    held_out_recall: float
+    held_out_flagged_share: float
+    file: str
+    trained_on_build: str
+    predicted_on_build: str | None = None
+    is_stale: bool = False
+    has_stale_predictions: bool = True
+
+    @property
+    def key(self) -> dict[str, str]:
+        return {"site": self.site, "model": self.model, "target": self.target}
+
+    @property
+    def task(self) -> Task:
+        return task_of(self.model)
+
+    @property
+    def is_lent(self) -> bool:
+        return self.trained_on != self.site
+
+
+def read(connection: Connection) -> list[SavedModel]:
+    if not has_table(connection, "saved_models"):
+        return []
+    query, built = (
+        "from saved_models order by site, is_current desc, model, target",
+        Built(connection),
+    )
+    return [
+        SavedModel(
+            **row,
+            is_stale=row["trained_on_build"] != built.version_of(row["trained_on"]),
+            has_stale_predictions=row["predicted_on_build"] != built.version_of(row["site"]),
+        )
+        for row in connection.sql(query).to_dicts()
+    ]
+
+
+def find(models: Sequence[SavedModel], site: str, name: str | None = None) -> SavedModel:
+    """The site's current model, or its newest of this name."""
+    found = [m for m in models if m.site == site and (m.model == name if name else m.is_current)]
+    if not found:
+        what, option = (f"model {name}", f" --model {name}") if name else ("model", "")
+        raise PyscoreError(f"The site {site} has no saved {what}. Run `pyscore train{option}`.")
+    return max(found, key=lambda saved: saved.trained_at)
+
+
+@contextmanager
+def changing(
+    folder: Folder, site: str | None
+) -> Iterator[tuple[Connection, Connection, list[str]]]:
+    """A connection to read from, one that writes in a single transaction, and the sites."""
+    if not folder.warehouse.exists():
+        folder.connect()  # refuses a folder that is no workspace, before locking it
+    with folder.changing(), reading(folder, read_only=False) as reader, reader.cursor() as writer:
+        sites = chosen_sites(reader, site)
+        results.create_tables(writer)
+        with transaction(writer):
+            results.prune(writer)
+            yield reader, writer, sites
+            results.prune(writer)
+        results.sweep(folder.models, {saved.file for saved in read(writer)})
+
+
+def record(connection: Connection, saved: SavedModel) -> None:
+    """Save it, in place of the same model for the same target or for an earlier default one."""
+    # Training again on the same input gives the same version, whose predictions still hold.
+    [(predicted_on_build,)] = connection.execute(
+        f"""
+        select any_value(predicted_on_build) from saved_models
+        where {IS_KEY} and model_version = $version
+        """,
+        saved.key | {"version": saved.model_version},
+    ).fetchall()
+    connection.execute(
+        """
+        delete from saved_models
+        where site = $site and (
+            model = $model and (target = $target or is_default_target and $is_default_target)
+            or trained_on != site and $is_current
+        )
+        """,
+        {**saved.key, "is_default_target": saved.is_default_target, "is_current": saved.is_current},
+    )
+    row = asdict(saved) | {"predicted_on_build": predicted_on_build}
+    table = connection.table("saved_models")
+    table.insert([row.get(column) for column in table.columns])
+    if saved.is_current:
+        make_current(connection, saved)
+
+
+def make_current(connection: Connection, saved: SavedModel) -> None:
+    connection.execute(
+        f"update saved_models set is_current = ({IS_KEY}) where site = $site", saved.key
+    )
+
+
+def delete(connection: Connection, saved: SavedModel) -> None:
+    connection.execute(f"delete from saved_models where {IS_KEY}", saved.key)
