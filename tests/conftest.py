@@ -1,4 +1,4 @@
-"""Real data and built workspaces, shared by every test."""
+"""Generated sites, real data and built workspaces, shared by every test."""
 
 import os
 import shutil
@@ -12,6 +12,7 @@ from hypothesis import settings
 
 from pyscore import Workspace
 from tests.inprocess import Dbt
+from tests.sites import write_sites
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("PYSCORE_TEST_DATA", ROOT.parent / "shared" / "data"))
@@ -84,16 +85,56 @@ def beer(data, shared_workspace):
 
 
 @pytest.fixture(scope="session")
-def trained(beer, shared_workspace):
-    """`beer` with the default model trained, evaluated and its predictions written."""
+def dumps(shared_workspace):
+    """The folder of generated sites, which `tests/sites.py` lists. Change nothing in it."""
+    return shared_workspace("sites", lambda holder: write_sites(holder.path)).path
+
+
+@pytest.fixture(scope="session")
+def all_sites(dumps, shared_workspace):
+    """Every generated site, built, with no model. Read it; change only a copy."""
 
     def prepare(workspace):
-        shutil.copytree(beer.path, workspace.path, symlinks=True)
+        workspace.register(dumps)
+        workspace.build()
+
+    return shared_workspace("all-sites", prepare)
+
+
+@pytest.fixture(scope="session")
+def north(dumps, shared_workspace):
+    """One generated site's six snapshots, built, with no model. Read it; change only a copy."""
+
+    def prepare(workspace):
+        workspace.register(dumps / "north")
+        workspace.build()
+
+    return shared_workspace("north", prepare)
+
+
+@pytest.fixture(scope="session")
+def trained(north, shared_workspace):
+    """`north` with the default model trained, evaluated and its predictions written."""
+
+    def prepare(workspace):
+        shutil.copytree(north.path, workspace.path, symlinks=True)
         workspace.train()
         workspace.predict()
         workspace.evaluate()
 
-    return shared_workspace("trained", prepare)
+    return shared_workspace("north-trained", prepare)
+
+
+@pytest.fixture(scope="session")
+def source_of(request, dumps):
+    """`source_of(site)` is a workspace that holds a generated or real site, and its folder."""
+
+    def find(site):
+        if (dumps / site).is_dir():
+            return request.getfixturevalue("all_sites"), dumps / site
+        return request.getfixturevalue("real"), request.getfixturevalue("data") / "dumps" / site
+
+    return find
 
 
 @pytest.fixture
