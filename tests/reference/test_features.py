@@ -1,4 +1,4 @@
-"""The warehouse's text, terms and features against the reference, on whole real dumps."""
+"""The warehouse's text, terms and features against the reference, on whole dumps."""
 
 import math
 from collections import Counter, defaultdict
@@ -10,9 +10,10 @@ from lxml import html
 
 from tests.reference import dump, history, text
 
+GENERATED = ["north", "no-history"]
 # Several snapshots in XML, 7z, CSV and TSV, some with Posts alone; a published archive with code
 # in it; no PostHistory; letters beyond ASCII.
-SITES = ["beer", "ai", "iot", "cardano", "italian", "arabic"]
+REAL = ["beer", "ai", "iot", "cardano", "italian", "arabic"]
 
 FIRST_TITLE, FIRST_BODY, FIRST_TAGS = 1, 2, 3
 
@@ -27,20 +28,25 @@ def by_id(rows):
     return {row.pop("question_id"): row for row in rows}
 
 
-@pytest.fixture(scope="module", params=SITES)
+@pytest.fixture(scope="module", params=GENERATED + REAL)
 def site(request):
     return request.param
 
 
 @pytest.fixture(scope="module")
-def snapshots(data, site):
-    return dump.read_site(data / "dumps" / site)
+def workspace(source_of, site):
+    return source_of(site)[0]
 
 
 @pytest.fixture(scope="module")
-def texts(real, site):
+def snapshots(source_of, site):
+    return dump.read_site(source_of(site)[1])
+
+
+@pytest.fixture(scope="module")
+def texts(workspace, site):
     """The reference starts from the normalised text, which the first test holds to the dump."""
-    rows = by_id(rows_of(real, "question_text", site))
+    rows = by_id(rows_of(workspace, "question_text", site))
     return {id: (row["title"], row["body"], row["tags"]) for id, row in rows.items()}
 
 
@@ -93,17 +99,17 @@ def test_text_is_as_first_asked(snapshots, texts):
     assert wrong == []
 
 
-def test_term_counts_agree(real, site, terms):
+def test_term_counts_agree(workspace, site, terms):
     stored = defaultdict(lambda: {field: Counter() for field in ("title", "body", "mixed", "tags")})
-    for row in rows_of(real, "question_terms", site):
+    for row in rows_of(workspace, "question_terms", site):
         stored[row["question_id"]][row["field"]][row["term"]] += row["term_count"]
     assert [id for id in terms if stored[id] != terms[id]] == []
     assert set(stored) == set(terms)
 
 
 @pytest.mark.parametrize(("table", "columns"), [("meta_features", 47), ("quality_metrics", 40)])
-def test_every_feature_agrees(real, site, features, table, columns):
-    stored = by_id(rows_of(real, table, site))
+def test_every_feature_agrees(workspace, site, features, table, columns):
+    stored = by_id(rows_of(workspace, table, site))
     assert set(stored) == set(features)
     wrong = defaultdict(list)
     for id, row in stored.items():

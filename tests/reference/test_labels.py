@@ -1,11 +1,15 @@
 """The warehouse's labels against the reference, and against the data's own recorded answers."""
 
 import json
+from itertools import pairwise
 
 import pytest
 
 from tests.reference import dump
 from tests.reference.labels import labels
+
+GENERATED = ["north", "south", "once", "no-history"]
+REAL = ["beer", "ai", "iot", "cardano", "italian", "datascience.meta"]
 
 
 @pytest.fixture(scope="module")
@@ -19,9 +23,10 @@ def labels_of(workspace, site):
         return {row["question_id"]: row for row in found.to_arrow_table().to_pylist()}
 
 
-@pytest.mark.parametrize("site", ["beer", "ai", "iot", "cardano", "italian", "datascience.meta"])
-def test_every_label_agrees(real, data, site):
-    reference, stored = labels(dump.read_site(data / "dumps" / site)), labels_of(real, site)
+@pytest.mark.parametrize("site", GENERATED + REAL)
+def test_every_label_agrees(source_of, site):
+    workspace, folder = source_of(site)
+    reference, stored = labels(dump.read_site(folder)), labels_of(workspace, site)
     assert set(stored) == set(reference)
     assert [
         (id, column, stored[id][column], value)
@@ -29,6 +34,15 @@ def test_every_label_agrees(real, data, site):
         for column, value in row.items()
         if stored[id][column] != value
     ] == []
+
+
+def test_question_that_vanishes_and_returns_is_not_deleted(all_sites, dumps):
+    shown = [set(snapshot.questions) for snapshot in dump.read_site(dumps / "north")]
+    returned = set().union(*(old - new for old, new in pairwise(shown))) & shown[-1]
+    stored = labels_of(all_sites, "north")
+    assert {(stored[id]["is_deleted"], stored[id]["deleted_at"]) for id in returned} == {
+        (False, None)
+    }
 
 
 @pytest.mark.parametrize(("site", "count"), [("ai", 33), ("beer", 6), ("datascience.meta", 0)])

@@ -15,9 +15,10 @@ def select(workspace, columns, condition):
         return connection.execute(f"select {columns} from outlook_states {condition}").fetchall()
 
 
-@pytest.mark.parametrize("site", ["ai", "beer"])
-def test_state_is_from_one_snapshot_and_outcome_from_the_next(real, data, site):
-    snapshots = dump.read_site(data / "dumps" / site)
+@pytest.mark.parametrize("site", ["north", "south", "ai", "beer"])
+def test_state_is_from_one_snapshot_and_outcome_from_the_next(source_of, site):
+    workspace, folder = source_of(site)
+    snapshots = dump.read_site(folder)
     expected, today = set(), snapshots[-1].questions
     for earlier, later in pairwise(snapshots):
         days, kept = (later.day - earlier.day).days, later.questions.keys() | today.keys()
@@ -26,17 +27,27 @@ def test_state_is_from_one_snapshot_and_outcome_from_the_next(real, data, site):
             for id, post in earlier.questions.items()
         }
     columns = "question_id, snapshot_date, score, answer_count, horizon_days, is_gone"
-    assert set(select(real, columns, f"where site = '{site}' and is_gone is not null")) == expected
-    current = select(real, "question_id, snapshot_date", f"where site = '{site}' and is_current")
+    assert (
+        set(select(workspace, columns, f"where site = '{site}' and is_gone is not null"))
+        == expected
+    )
+    current = select(
+        workspace, "question_id, snapshot_date", f"where site = '{site}' and is_current"
+    )
     assert sorted(current) == [(id, snapshots[-1].day) for id in sorted(today)]
 
 
-def test_answers_are_counted_from_rows_where_the_dump_has_no_count(real, data):
-    with (data / "dumps/datascience/2018-09-02/posts.csv").open() as file:
-        answers = Counter(int(row["ParentId"]) for row in csv.DictReader(file) if row["ParentId"])
-    stored = dict(select(real, "question_id, answer_count", "where site = 'datascience'"))
-    assert len(stored) == 11_798
-    assert stored == {id: answers[id] for id in stored}
+@pytest.mark.parametrize("site", ["textless", "datascience"])
+def test_answers_are_counted_from_rows_where_the_dump_has_no_count(source_of, site):
+    workspace, folder = source_of(site)
+    [path] = min(folder.iterdir()).glob("*.csv")
+    with path.open() as file:
+        posts = list(csv.DictReader(file))
+    answers = Counter(row["ParentId"] for row in posts)
+    stored = dict(select(workspace, "question_id, answer_count", f"where site = '{site}'"))
+    assert stored == {
+        int(row["Id"]): answers[row["Id"]] for row in posts if row["PostTypeId"] == "1"
+    }
 
 
 def test_only_a_snapshot_that_could_show_either_fate_gives_the_outcome(worked):

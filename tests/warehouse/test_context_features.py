@@ -2,24 +2,22 @@
 
 import pandas as pd
 import pytest
-from lxml import etree
+
+from tests.sites import rows
 
 
-def rows(path):
-    return [dict(row.attrib) for row in etree.parse(path).getroot()]
-
-
-@pytest.fixture(scope="module")
-def cardano(data, real):
-    folder = data / "dumps" / "cardano" / "2021-12-05"
+@pytest.fixture(scope="module", params=["no-history", "cardano"])
+def site(request, source_of):
+    """One snapshot without PostHistory, so that its posts say all that is known."""
+    workspace, folder = source_of(request.param)
+    [folder] = folder.iterdir()
     questions = [post for post in rows(folder / "Posts.xml") if post["PostTypeId"] == "1"]
-    with real.connect() as connection:
-        features = connection.sql("from context_features where site = 'cardano'").df()
+    features = workspace.query("from context_features", site=request.param)
     return folder, questions, features.set_index("question_id")
 
 
-def test_newer_network_accounts_are_counted_at_the_moment_of_joining(cardano):
-    folder, questions, features = cardano
+def test_newer_network_accounts_are_counted_at_the_moment_of_joining(site):
+    folder, questions, features = site
     users = [user for user in rows(folder / "Users.xml") if int(user.get("AccountId", 0)) > 0]
     users.sort(key=lambda user: (user["CreationDate"], int(user["Id"])))
     ids = [int(user["AccountId"]) for user in users]
@@ -36,8 +34,8 @@ def test_newer_network_accounts_are_counted_at_the_moment_of_joining(cardano):
     assert features["newer_network_accounts"].dropna().to_dict() == expected
 
 
-def test_tag_sizes_count_the_questions_of_earlier_days(cardano):
-    _, questions, features = cardano
+def test_tag_sizes_count_the_questions_of_earlier_days(site):
+    _, questions, features = site
     asked = [(post["CreationDate"][:10], post["Tags"][1:-1].split("><")) for post in questions]
     for question, (day, tags) in zip(questions, asked, strict=True):
         sizes = [sum(when < day and tag in used for when, used in asked) for tag in tags]
@@ -46,8 +44,8 @@ def test_tag_sizes_count_the_questions_of_earlier_days(cardano):
         assert found["commonest_tag_questions"] == max(sizes)
 
 
-def test_earlier_closures_count_from_when_they_happened(cardano):
-    _, questions, features = cardano
+def test_earlier_closures_count_from_when_they_happened(site):
+    _, questions, features = site
     closures = [
         (post.get("OwnerUserId"), post["ClosedDate"]) for post in questions if "ClosedDate" in post
     ]
@@ -62,7 +60,7 @@ def test_earlier_closures_count_from_when_they_happened(cardano):
     assert features["previous_closed_questions"].dropna().to_dict() == expected
 
 
-def test_a_source_without_users_has_no_network_features(real):
-    with real.connect() as connection:
-        found = connection.sql("from context_features where site = 'matheducators'").df()
+def test_a_source_without_users_has_no_network_features(all_sites):
+    with all_sites.connect() as connection:
+        found = connection.sql("from context_features where site = 'bare'").df()
     assert len(found) and pd.isna(found["newer_network_accounts"]).all()

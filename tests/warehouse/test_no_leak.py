@@ -203,8 +203,7 @@ def test_views_count_only_from_a_snapshot_taken_before_the_asking(generated):
     assert asked_at[[question_id for question_id, *_ in changes]].min() > SNAPSHOTS[0]
 
 
-@pytest.mark.parametrize(
-    ("name", "count"), [(name, count) for name, total in REAL.items() for count in range(1, total)]
-)
-def test_real_snapshots_added_one_at_a_time_change_no_existing_row(prefixes, name, count):
-    assert differences(prefixes, f"{name}-first-{count}", f"{name}-first-{count + 1}") == {}
+@pytest.mark.parametrize("name", REAL)
+def test_real_snapshots_added_one_at_a_time_change_no_existing_row(prefixes, name):
+    for count in range(1, REAL[name]):
+        assert differences(prefixes, f"{name}-first-{count}", f"{name}-first-{count + 1}") == {}
