@@ -26,11 +26,11 @@ NOT_HERE = re.compile(r"^(make |pip install |\. \.venv/|python -m benchmarks\.).
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_block_runs(page, data, shared_workspace, tmp_path, monkeypatch):
+def test_every_block_runs(page, dumps, shared_workspace, tmp_path, monkeypatch):
     demo = shared_workspace("demo-run", Workspace.demo)
     bundle.copy_project(tmp_path)
     shutil.copytree(demo.path, tmp_path / "workspace", symlinks=True)
-    (tmp_path / "DUMPS").symlink_to(data / "dumps" / "iot")
+    (tmp_path / "DUMPS").symlink_to(dumps / "south")
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYSCORE_WORKSPACE", raising=False)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)

@@ -1,6 +1,7 @@
-"""Fetching into the beer workspace. The stand-in serves real API items, given new ids and times."""
+"""Fetching into a site's workspace. The stand-in serves generated questions, just asked."""
 
 import gzip
+import html
 import json
 import time
 from datetime import UTC
@@ -9,6 +10,7 @@ import pytest
 
 from pyscore import PyscoreError, Workspace
 from pyscore.warehouse.reading import fetched
+from tests import sites
 
 FIRST_ID = 900_000
 THROTTLED = {
@@ -18,15 +20,24 @@ THROTTLED = {
 
 
 @pytest.fixture
-def fresh(data):
-    page = json.loads(
-        gzip.decompress((data / "exports/api-java-2025/page-01.json.gz").read_bytes())
-    )
-    items = [item for item in page["items"] if "closed_date" not in item][:30]
-    for number, item in enumerate(items):
-        item["question_id"] = FIRST_ID + number
-        item["creation_date"] = item["last_activity_date"] = int(time.time()) - 86_400 - number
-        item["link"] = f"https://beer.stackexchange.com/questions/{item['question_id']}"
+def fresh(dumps):
+    items = [
+        {
+            "question_id": FIRST_ID + number,
+            "creation_date": int(time.time()) - 86_400 - number,
+            "last_activity_date": int(time.time()) - 86_400 - number,
+            "link": f"https://north.stackexchange.com/questions/{FIRST_ID + number}",
+            "title": html.escape(post.Title),
+            "body": post.Body,
+            "tags": post.Tags[1:-1].split("><"),
+            "owner": {"user_id": 1 + number, "reputation": 1, "user_type": "registered"},
+            "score": int(post.Score),
+            "view_count": int(post.ViewCount),
+            "answer_count": 0,
+            "is_answered": False,
+        }
+        for number, post in enumerate(sites.questions(dumps / "thin")[:30].itertuples())
+    ]
     items[0]["title"] = "Is &quot;stout&quot; \x1b[31m a porter?"
     return items
 
@@ -61,7 +72,7 @@ def test_fetched_questions_are_scored_and_rechecks_become_labels(
     old_features = workspace.meta_features()
 
     api.questions = fresh
-    done = pyscore_cli("fetch", "beer", "-w", workspace.path)
+    done = pyscore_cli("fetch", "north", "-w", workspace.path)
     assert done.returncode == 0, done.stderr
     predictions = workspace.predictions().query(f"question_id >= {FIRST_ID}")
     riskiest = predictions.loc[predictions["probability"].idxmax()]
@@ -70,7 +81,7 @@ def test_fetched_questions_are_scored_and_rechecks_become_labels(
     assert len(predictions) == 30
     assert summary == f"30 questions: 30 new, {predictions['is_flagged'].sum()} flagged."
     assert deleted_ids(workspace) == old_deleted, "what a fetch leaves out is not deleted"
-    [page] = workspace.dumps_path.glob("beer/*/api-*")
+    [page] = workspace.dumps_path.glob("north/*/api-*")
     assert not page.is_symlink()
     assert "s3cret" not in done.stdout + done.stderr + gzip.decompress(page.read_bytes()).decode()
 
@@ -79,7 +90,7 @@ def test_fetched_questions_are_scored_and_rechecks_become_labels(
     closed["closed_date"] = int(time.time())
     api.questions, api.calls, api.mishaps = fresh[1:] + old_items, [], {2: THROTTLED}
     with pytest.raises(PyscoreError, match=r"(?s)throttle_violation.*100 questions"):
-        workspace.fetch("beer", recheck=True)
+        workspace.fetch("north", recheck=True)
     assert len(api.calls) == 2
     assert deleted_ids(workspace) == old_deleted | {gone["question_id"]}
     assert workspace.labels().set_index("question_id")["is_closed"][closed["question_id"]]
@@ -88,23 +99,23 @@ def test_fetched_questions_are_scored_and_rechecks_become_labels(
 
 def test_a_site_can_begin_with_a_fetch_and_lose_every_question(api, fresh, tmp_path, pyscore_cli):
     api.questions = fresh[:3]
-    done = pyscore_cli("fetch", "beer.stackexchange.com", "-w", tmp_path, "--format", "json")
-    assert api.calls[0].query["site"] == "beer"
+    done = pyscore_cli("fetch", "north.stackexchange.com", "-w", tmp_path, "--format", "json")
+    assert api.calls[0].query["site"] == "north"
     shown = [(row["previous_state"], row["probability"]) for row in json.loads(done.stdout)]
     assert shown == [("new", None)] * 3
 
     api.questions = []
-    done = pyscore_cli("fetch", "beer", "--recheck", "-w", tmp_path)
+    done = pyscore_cli("fetch", "north", "--recheck", "-w", tmp_path)
     assert "3 questions: 0 new, 3 now deleted." in done.stdout
     assert 'Is "stout"' in done.stdout
     assert "\x1b" not in done.stdout
 
 
-def test_a_failed_first_call_changes_nothing(api, beer, copy_of, pyscore_cli):
-    workspace = copy_of(beer)
+def test_a_failed_first_call_changes_nothing(api, north, copy_of, pyscore_cli):
+    workspace = copy_of(north)
     before = files_of(workspace)
     api.mishaps = {1: THROTTLED}
-    done = pyscore_cli("fetch", "beer", "--recheck", "-w", workspace.path)
+    done = pyscore_cli("fetch", "north", "--recheck", "-w", workspace.path)
     assert done.returncode == 1
     assert "throttle_violation" in done.stderr
     assert "Traceback" not in done.stderr
@@ -112,13 +123,13 @@ def test_a_failed_first_call_changes_nothing(api, beer, copy_of, pyscore_cli):
 
 
 @pytest.mark.parametrize("has_the_same_ids", [False, True])
-def test_rechecking_against_another_site_deletes_nothing(api, beer, copy_of, has_the_same_ids):
-    workspace = copy_of(beer)
+def test_rechecking_against_another_site_deletes_nothing(api, north, copy_of, has_the_same_ids):
+    workspace = copy_of(north)
     before = files_of(workspace), deleted_ids(workspace)
     if has_the_same_ids:
-        api.questions = [item | {"creation_date": 1_300_000_000} for item in live_items(beer)[::2]]
+        api.questions = [item | {"creation_date": 1_300_000_000} for item in live_items(north)[::2]]
     with pytest.raises(PyscoreError, match=r"not (from )?the same site"):
-        workspace.fetch("beer", recheck=True, limit=200, host="wine.stackexchange.com")
+        workspace.fetch("north", recheck=True, limit=200, host="wine.stackexchange.com")
     assert (files_of(workspace), deleted_ids(workspace)) == before
 
 
@@ -132,13 +143,13 @@ def test_rechecking_against_another_site_deletes_nothing(api, beer, copy_of, has
 )
 def test_a_fetch_that_cannot_work_makes_no_call(api, tmp_path, options, message):
     with pytest.raises(PyscoreError, match=message):
-        Workspace(tmp_path).fetch("beer", **options)
+        Workspace(tmp_path).fetch("north", **options)
     assert api.calls == []
 
 
-def test_a_site_that_waits_for_training_is_not_scored_by_anothers_model(real, copy_of):
-    workspace = copy_of(real)
-    workspace.train("flag-all", site="beer")
+def test_a_site_that_waits_for_training_is_not_scored_by_anothers_model(all_sites, copy_of):
+    workspace = copy_of(all_sites)
+    workspace.train("flag-all", site="north")
     with workspace.connect() as connection:
-        scorable = [s for s in ("beer", "genai", "travel") if fetched.has_model(connection, s)]
-    assert scorable == ["beer", "genai"]
+        scorable = [s for s in ("north", "thin", "bare") if fetched.has_model(connection, s)]
+    assert scorable == ["north", "thin"]

@@ -1,4 +1,4 @@
-"""One real dump, rewritten in every form that users have, gives the tables of the original."""
+"""One dump, rewritten in every form that users have, gives the tables of the original."""
 
 import csv
 import datetime
@@ -15,7 +15,9 @@ import pyarrow.parquet as pq
 import pytest
 from lxml import etree
 
-DAY = "2018-03-07"
+from tests import sites
+
+DAY = sites.LATEST
 TABLES = ("posts", "votes", "post_history", "badges")
 INVENTED = "".join(
     f'  <row Id="{number}" PostTypeId="1" CreationDate="2025-06-01T01:00:00.100" '
@@ -181,39 +183,55 @@ FORMS = {
 }
 
 
-@pytest.fixture(scope="module")
-def loaded(data, new_workspace, tmp_path_factory):
+def load_forms(snapshot, workspace, folder, change=str):
     """Each form as a site of its own, in one build."""
     files = {}
     for name in ("Posts", "Votes", "PostHistory", "Badges"):
-        lines = (data / f"dumps/arabic/{DAY}/{name}.xml").read_bytes().decode("utf-8-sig")
+        lines = change((snapshot / f"{name}.xml").read_bytes().decode("utf-8-sig"))
         lines = lines.splitlines(keepends=True)
         files[f"{name}.xml"] = "".join(lines[:-1][:400] + lines[-1:])
-    sites = tmp_path_factory.mktemp("forms")
     for site, form in FORMS.items():
-        (sites / site / DAY).mkdir(parents=True)
+        (folder / site / DAY).mkdir(parents=True)
         for name, content in form(files).items():
-            (sites / site / DAY / name).write_bytes(content)
-    workspace = new_workspace()
-    workspace.add(sites)
+            (folder / site / DAY / name).write_bytes(content)
+    workspace.add(folder)
     return workspace
 
 
-@pytest.mark.parametrize("form", list(FORMS)[1:])
-def test_form_gives_the_tables_of_the_original(loaded, form):
+@pytest.fixture(scope="module")
+def loaded(dumps, new_workspace, tmp_path_factory):
+    def as_published(text):
+        return re.sub(r"<!--.*-->\r\n", "", text).replace(" the ", " thé كلمة ")
+
+    folder = tmp_path_factory.mktemp("forms")
+    return load_forms(dumps / "thin" / DAY, new_workspace(), folder, as_published)
+
+
+def assert_same_as_original(loaded, form, posts):
     def blanks_as_null(contents):
         return [[value or None for value in row] for rows in contents.values() for row in rows]
 
     original, rewritten = (loaded.contents(site, TABLES) for site in ("original", form))
-    assert len(original["posts"]) == 348
+    assert len(original["posts"]) == posts
     # A CSV file cannot tell empty text from none.
     is_xml = not loaded.rows(
         "select 1 from raw.raw_snapshots where site = ? and posts_file not ilike '%.xml%'", form
     )
     if is_xml:
-        assert rewritten == original
-    assert blanks_as_null(rewritten) == blanks_as_null(original)
+        assert rewritten == original, form
+    assert blanks_as_null(rewritten) == blanks_as_null(original), form
     assert loaded.rows("select is_whole from raw.raw_snapshots where site = ?", form) == [(True,)]
+
+
+@pytest.mark.parametrize("form", list(FORMS)[1:])
+def test_form_gives_the_tables_of_the_original(loaded, dumps, form):
+    assert_same_as_original(loaded, form, sites.post_count(dumps / "thin"))
+
+
+def test_every_form_of_a_real_dump_gives_the_tables_of_the_original(data, new_workspace, tmp_path):
+    loaded = load_forms(data / "dumps/arabic/2018-03-07", new_workspace(), tmp_path)
+    for form in list(FORMS)[1:]:
+        assert_same_as_original(loaded, form, 348)
 
 
 def test_archives_leave_nothing_on_disk(loaded):

@@ -24,8 +24,8 @@ def test_a_value_is_put_in_plain_words(column, value, words):
     assert describe(column, value) == words
 
 
-def test_every_feature_of_the_warehouse_has_words_of_its_own(beer):
-    with beer.connect() as connection:
+def test_every_feature_of_the_warehouse_has_words_of_its_own(north):
+    with north.connect() as connection:
         groups = frames.feature_groups(connection)
     for column in (column for columns in groups.values() for column in columns):
         assert describe(column, 2) != f"{column.replace('_', ' ')} is 2"

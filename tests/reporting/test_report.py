@@ -8,6 +8,8 @@ from lxml import html
 from playwright.sync_api import sync_playwright
 from sklearn import metrics
 
+from tests import sites
+
 HOSTILE = """</script><img src=x onerror="document.title='ran'">{{ 7*7 }}<a href='//x'>"""
 
 
@@ -20,12 +22,12 @@ def charts(page):
 
 @pytest.fixture(scope="module")
 def page(trained, tmp_path_factory):
-    return html.parse(trained.report(output=tmp_path_factory.mktemp("report") / "beer.html"))
+    return html.parse(trained.report(output=tmp_path_factory.mktemp("report") / "north.html"))
 
 
 @pytest.fixture(scope="module")
-def every_site(real, tmp_path_factory):
-    return real.report(output=tmp_path_factory.mktemp("report") / "all.html")
+def every_site(all_sites, tmp_path_factory):
+    return all_sites.report(output=tmp_path_factory.mktemp("report") / "all.html")
 
 
 @pytest.fixture(scope="module")
@@ -62,23 +64,24 @@ def test_cost_of_the_threshold_in_use(trained, page):
     assert cells[-1] == f"{metrics.recall_score(held_out.label, flags):.1%}"
 
 
-def test_bars_hold_every_question_once(page, data):
-    bars = {bar["name"]: sum(bar["y"]) for bar in charts(page)["Questions by quarter of asking"]}
-    expected = json.loads((data / "expected.json").read_text())["beer"]
-    assert sum(bars.values()) == expected["questions"]
-    assert bars["deleted"] == len(expected["deleted_question_ids"])
+def test_bars_hold_every_question_once(page, dumps):
+    [chart] = (bars for title, bars in charts(page).items() if title.startswith("Questions by"))
+    bars = {bar["name"]: sum(bar["y"]) for bar in chart}
+    expected = sites.questions(dumps / "north")
+    assert sum(bars.values()) == len(expected)
+    assert bars["deleted"] == expected.is_deleted.sum()
 
 
 def test_sites_without_a_model_say_what_is_missing(every_site):
-    sites = {
+    texts = {
         article.findtext("h1"): " ".join(article.text_content().split())
         for article in html.parse(every_site).findall(".//article")
     }
-    assert "100.0% of the questions have no edit history" in sites["travel"]
-    assert "No model yet. pyscore train" in sites["travel"]
-    assert "No model can be trained yet" in sites["arabic"]
-    assert "post-edit" not in sites["italian"]
-    assert not any("synthetic" in text for text in sites.values())
+    assert "100.0% of the questions have no edit history" in texts["bare"]
+    assert "No model yet. pyscore train" in texts["bare"]
+    assert "No model can be trained yet" in texts["thin"]
+    assert "post-edit" not in texts["once"]
+    assert not any("synthetic" in text for text in texts.values())
 
 
 def test_outlook_stands_apart_and_synthetic_data_is_named(trained, copy_of):
@@ -101,9 +104,9 @@ def test_outlook_stands_apart_and_synthetic_data_is_named(trained, copy_of):
 def test_choice_of_site_draws_that_site(browser, every_site):
     tab = browser.new_page()
     tab.goto(every_site.as_uri())
-    tab.select_option("#site", label="travel")
-    tab.wait_for_selector("article:not([hidden]):has(h1:text-is('travel')) .bars")
-    assert tab.locator("h1:visible").all_inner_texts() == ["travel"]
+    tab.select_option("#site", label="bare")
+    tab.wait_for_selector("article:not([hidden]):has(h1:text-is('bare')) .bars")
+    assert tab.locator("h1:visible").all_inner_texts() == ["bare"]
 
 
 def test_page_works_offline_on_a_phone_and_post_text_is_inert(browser, trained, copy_of):
@@ -126,7 +129,7 @@ def test_page_works_offline_on_a_phone_and_post_text_is_inert(browser, trained, 
     assert events == [path.as_uri()]
     assert tab.locator(".chart:has(.trace)").count() == tab.locator(".chart").count() >= 8
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
-    assert (tab.title(), tab.locator("img, .chart a").count()) == ("beer · pyscore", 0)
+    assert (tab.title(), tab.locator("img, .chart a").count()) == ("north · pyscore", 0)
     assert tab.locator(".question a").first.inner_text() == HOSTILE
     assert HOSTILE in tab.locator(".legendtext").all_text_contents()
 

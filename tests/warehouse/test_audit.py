@@ -253,10 +253,10 @@ DECLARING = {
 
 
 @pytest.fixture(scope="module")
-def leaks(beer, tmp_path_factory):
+def leaks(north, tmp_path_factory):
     """What the audit says of each planted model. They go in as a build would leave them."""
     workspace = Workspace(tmp_path_factory.mktemp("planted"))
-    shutil.copy(beer.warehouse_path, workspace.warehouse_path)
+    shutil.copy(north.warehouse_path, workspace.warehouse_path)
     planted = {
         **{f"leak_{name}": sql for name, (sql, _) in LEAKS.items()},
         **{f"unresolved_{name}": sql for name, sql in UNRESOLVED.items()},
@@ -288,10 +288,10 @@ def leaks(beer, tmp_path_factory):
     return found
 
 
-def test_every_shipped_feature_and_text_input_passes(beer):
-    result = beer.audit()
+def test_every_shipped_feature_and_text_input_passes(north):
+    result = north.audit()
     assert result.leaks == []
-    with beer.connect() as connection:
+    with north.connect() as connection:
         columns = connection.sql("from question_features").columns
     features = set(columns[columns.index("is_owner_unknown") :])
     assert {name.partition(".")[2] for name in result.features} > features
@@ -318,27 +318,27 @@ def test_a_declaration_excuses_neither_a_score_nor_a_last_state(leaks, name):
     assert list(leaks[f"declaring_{name}"]) == [DECLARING[name][1]]
 
 
-def test_lineage_of_a_column_reaches_the_dumps_through_values_and_joins(beer, pyscore_cli):
-    done = pyscore_cli("audit", "account_age_days", "-w", beer.path)
+def test_lineage_of_a_column_reaches_the_dumps_through_values_and_joins(north, pyscore_cli):
+    done = pyscore_cli("audit", "account_age_days", "-w", north.path)
     assert done.returncode == 0
     value, conditions = done.stdout.split("Filters, joins and windows")
     assert "users.creation_date through" in value
     assert "posts.creation_date through int_first_sightings.asked_at" in value
     assert "posts.title" not in value and "badges" not in value
-    assert "users: site, user_id" in conditions
+    assert "users: site, snapshot_date, user_id" in conditions
 
 
-def test_a_label_is_no_feature(beer):
-    assert [line.source for line in beer.audit("is_closed").leaks] == ["question_labels.is_closed"]
+def test_a_label_is_no_feature(north):
+    assert [line.source for line in north.audit("is_closed").leaks] == ["question_labels.is_closed"]
 
 
-def test_an_unknown_column_is_refused_with_the_nearest_name(beer):
+def test_an_unknown_column_is_refused_with_the_nearest_name(north):
     with pytest.raises(PyscoreError, match="Did you mean previous_answers"):
-        beer.audit("previous_answrs")
+        north.audit("previous_answrs")
 
 
 def test_users_models_are_audited_whatever_their_materialisation(
-    beer, copy_of, tmp_path, pyscore_cli
+    north, copy_of, tmp_path, pyscore_cli
 ):
     project = tmp_path / "project"
     shutil.copytree(BUNDLE / "dbt_project", project / "dbt_project")
@@ -363,7 +363,7 @@ def test_users_models_are_audited_whatever_their_materialisation(
             f"{{{{ config(materialized='{kind}') }}}}\n{sql.format(name=name)}"
         )
     chosen = [name for name in models if name not in ("inlined", "constants")]
-    workspace = copy_of(beer)
+    workspace = copy_of(north)
     built = pyscore_cli(
         *("build", "-w", workspace.path, "--vars", json.dumps({"feature_models": chosen})),
         *("--select", " ".join([*models, "question_features"]), "--indirect-selection", "empty"),

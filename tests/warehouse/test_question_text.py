@@ -9,8 +9,8 @@ from pyscore.warehouse.building import text_functions
 
 
 @pytest.fixture(scope="module")
-def text_of(beer):
-    with beer.connect() as connection:
+def text_of(north):
+    with north.connect() as connection:
         [(sql,)] = connection.sql(
             "select sql from build.models where name = 'question_text'"
         ).fetchall()

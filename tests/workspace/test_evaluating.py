@@ -19,7 +19,7 @@ from pyscore.learning import papers
 from pyscore.learning.catalog import Recipe
 from pyscore.learning.papers.chance import FlagAll
 
-JAVA = "api-java-2025"
+ONCE = "once"  # a site with one snapshot, and so with no deletions
 QUICK = ["text-only-title", "random"]
 
 
@@ -29,10 +29,10 @@ def one_process(monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def sites(real, tmp_path_factory):
-    """A copy of the real warehouse, which these tests share. Each evaluates what it reads."""
+def sites(all_sites, tmp_path_factory):
+    """A copy of the warehouse, which these tests share. Each evaluates what it reads."""
     path = tmp_path_factory.mktemp("evaluated")
-    shutil.copy(real.warehouse_path, path)
+    shutil.copy(all_sites.warehouse_path, path)
     return Workspace(path, quiet=True)
 
 
@@ -69,11 +69,11 @@ def test_every_figure_can_be_recomputed_from_the_saved_predictions(trained):
 
 
 def test_the_tested_questions_are_the_later_half_with_their_true_labels(sites):
-    tested = sites.evaluate("flag-all", site=JAVA).predictions
+    tested = sites.evaluate("flag-all", site=ONCE).predictions
     labelled = read(
         sites,
         f"""select question_id, is_low_quality as label from question_labels
-        where site = '{JAVA}' and is_fit_for_low_quality order by asked_at, question_id""",
+        where site = '{ONCE}' and is_fit_for_low_quality order by asked_at, question_id""",
     )
     later = labelled[len(labelled) // 2 :].reset_index(drop=True)
     pd.testing.assert_frame_equal(tested[["question_id", "label"]], later)
@@ -88,18 +88,18 @@ def test_borrowed_rows_were_asked_before_the_test_begins(sites, monkeypatch):
             return super().fit(questions, labels)
 
     monkeypatch.setitem(papers.RECIPES, "witness", Recipe(lambda _: Witness(), borrows=True))
-    folds = sites.evaluate("witness", target="low_quality", site="beer").folds
+    folds = sites.evaluate("witness", target="low_quality", site="north").folds
     folds = folds[(folds["model"] == "witness") & (folds["status"] == "scored")]
     for fold, rows in zip(folds.itertuples(), sorted(seen, key=len), strict=True):
         assert rows["asked_at"].max() < fold.test_starts_at
-        assert (rows["site"] != "beer").sum() == fold.borrowed_rows > 0
+        assert (rows["site"] != "north").sum() == fold.borrowed_rows > 0
 
 
 def test_a_users_estimator_is_paired_with_a_saved_baseline(sites):
     own = make_pipeline(StandardScaler(), LogisticRegression(C=0.01))
-    sites.evaluate("random", site=JAVA)
-    result = sites.evaluate(("mine", own), site=JAVA).results.iloc[0]
-    again = sites.evaluation(["mine", "random"], site=JAVA)
+    sites.evaluate("random", site=ONCE)
+    result = sites.evaluate(("mine", own), site=ONCE).results.iloc[0]
+    again = sites.evaluation(["mine", "random"], site=ONCE)
     assert again.results["roc_auc_low"][0] == result["roc_auc_low"] > 0.5
     paired = again.comparisons.set_index("measure").loc["roc_auc"]
     assert (paired["model"], paired["baseline"]) == ("mine", "random")
@@ -107,37 +107,45 @@ def test_a_users_estimator_is_paired_with_a_saved_baseline(sites):
 
 def test_a_rerun_replaces_its_rows_and_other_questions_replace_all(sites):
     def saved():
-        sql = "select model from evaluation_results where site = 'travel' order by model"
+        sql = "select model from evaluation_results where site = 'bare' order by model"
         return list(read(sites, sql)["model"])
 
-    sites.evaluate(QUICK, site="travel", max_rows=500)
-    sites.evaluate("random", site="travel", max_rows=500)
+    sites.evaluate(QUICK, site="bare", max_rows=500)
+    sites.evaluate("random", site="bare", max_rows=500)
     assert saved() == ["flag-all", "random", "text-only-title"]
-    assert sites.evaluate("random", site="travel", max_rows=600).datasets["questions"][0] == 600
+    assert sites.evaluate("random", site="bare", max_rows=600).datasets["questions"][0] == 600
     assert saved() == ["flag-all", "random"]
-    assert len(read(sites, "from evaluation_predictions where site = 'travel'")) == 2 * 300
+    assert len(read(sites, "from evaluation_predictions where site = 'bare'")) == 2 * 300
 
 
 def test_pooled_figures_last_until_one_of_their_sites_changes(sites):
-    sites.evaluate(QUICK, target="closed", site=["beer", "iot"])
-    assert list(read(sites, "from evaluation_pooled")["sites"][0]) == ["beer", "iot"]
-    sites.evaluate("random", target="closed", site="iot")
+    sites.evaluate(QUICK, target="closed", site=["north", "once"])
+    assert list(read(sites, "from evaluation_pooled")["sites"][0]) == ["north", "once"]
+    sites.evaluate("random", target="closed", site="once")
     assert read(sites, "from evaluation_pooled").empty
     assert read(sites, "from evaluation_comparisons where site = '(pooled)'").empty
 
 
 def test_shuffled_labels_bring_a_model_to_chance_and_are_not_saved(sites):
     true, control = (
-        sites.evaluate("text-only-title", site="travel", max_rows=6000, shuffle_labels=shuffle)
+        sites.evaluate("text-only-title", site=ONCE, shuffle_labels=shuffle)
         for shuffle in (False, True)
     )
-    assert control.results["roc_auc_low"][0] < 0.5 < control.results["roc_auc_high"][0]
+    assert control.results["roc_auc"][0] == pytest.approx(0.5, abs=0.1)
+    assert control.results["roc_auc"][0] < true.results["roc_auc_low"][0]
     assert true.results["roc_auc_low"][0] > 0.55
-    assert sites.evaluation("text-only-title", site="travel").results.equals(true.results[:1])
+    assert sites.evaluation("text-only-title", site=ONCE).results.equals(true.results[:1])
+
+
+def test_shuffled_labels_of_a_large_real_site_cannot_be_told_from_chance(real, copy_of):
+    control = copy_of(real).evaluate(
+        "text-only-title", site="travel", max_rows=6000, shuffle_labels=True
+    )
+    assert control.results["roc_auc_low"][0] < 0.5 < control.results["roc_auc_high"][0]
 
 
 def test_the_outlook_stands_beside_its_rules_and_apart_from_posting_time_models(sites):
-    found = sites.evaluate(["outlook", "random"], target="deleted", site="datascience")
+    found = sites.evaluate(["outlook", "random"], target="deleted", site="north")
     pairs = set(zip(found.comparisons["model"], found.comparisons["baseline"], strict=True))
     assert pairs == {
         ("outlook", "outlook-rules"),
@@ -156,14 +164,16 @@ def test_the_study_gives_tables_2_to_7_in_every_format(sites, tmp_path, monkeypa
             return model.set_params(**dict.fromkeys(sizes, 3))
 
         monkeypatch.setitem(papers.RECIPES, name, Recipe(small))
-    study = ["--protocol", "paper", "--site", JAVA, "--balance"]
+    study = ["--protocol", "paper", "--site", ONCE, "--balance"]
     printed = command(sites, *study)
     assert all(f"Table {number}:" in printed for number in ("II", "III", "IV", "V", "VI", "VII"))
 
     command(sites, *study, "--saved", "--format", "csv", "--output", tmp_path)
     tables = {number: pd.read_csv(tmp_path / f"table-{number}.csv") for number in range(2, 8)}
     assert [len(table) for table in tables.values()] == [1, 12, 10, 51, 10, 21]
-    assert round(tables[2]["positives"][0] / tables[2]["questions"][0], 3) == 0.465
+    positives = sites.labels(ONCE).query("is_fit_for_low_quality")["is_low_quality"].sum()
+    assert tables[2]["positives"][0] == positives
+    assert round(positives / tables[2]["questions"][0], 3) == pytest.approx(0.465, abs=0.002)
     assert tables[5]["bits"].is_monotonic_decreasing
     assert tables[6][["alpha", "text_threshold", "meta_threshold"]].stack().between(0, 1).all()
 
@@ -180,16 +190,16 @@ def test_the_study_gives_tables_2_to_7_in_every_format(sites, tmp_path, monkeypa
 
 
 def test_folds_with_one_class_are_printed_as_such(sites):
-    printed = command(sites, "--site", "beer", "--target", "deleted", "--model", "random")
+    printed = command(sites, "--site", "tiny", "--target", "closed", "--model", "random")
     assert "one class in" in printed
     assert "scored_folds" in printed
 
 
 def test_two_processes_give_the_figures_of_one(sites, monkeypatch):
-    alone = sites.evaluate(QUICK, site=JAVA)
+    alone = sites.evaluate(QUICK, site=ONCE)
     monkeypatch.setenv("PYSCORE_THREADS", "2")
     monkeypatch.setattr("pyscore.workspace.evaluating.WORTH_WORKERS", 0)
-    assert sites.evaluate(QUICK, site=JAVA).predictions.equals(alone.predictions)
+    assert sites.evaluate(QUICK, site=ONCE).predictions.equals(alone.predictions)
 
 
 @pytest.mark.parametrize(
@@ -211,12 +221,12 @@ def test_a_wrong_option_is_named(sites, options, message):
 
 def test_a_site_with_no_labels_for_the_target_is_refused(sites):
     with pytest.raises(TooFewPositives):
-        sites.evaluate("random", target="deleted", site=JAVA)
+        sites.evaluate("random", target="deleted", site=ONCE)
 
 
 def test_asking_for_an_evaluation_that_was_never_made_says_how_to_make_it(sites):
     with pytest.raises(PyscoreError, match="No rolling evaluation of single is saved"):
-        sites.evaluation("single", site=JAVA)
+        sites.evaluation("single", site=ONCE)
 
 
 def test_an_open_reader_is_named_before_any_fitting(sites):
@@ -224,4 +234,4 @@ def test_an_open_reader_is_named_before_any_fitting(sites):
         sites.connect(),
         pytest.raises(PyscoreError, match="held open"),
     ):
-        sites.evaluate(LogisticRegression(C=-1), site=JAVA)
+        sites.evaluate(LogisticRegression(C=-1), site=ONCE)

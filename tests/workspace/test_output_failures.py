@@ -36,9 +36,9 @@ def test_full_disk_is_said_plainly_and_keeps_the_predictions(
 
 
 @pytest.mark.parametrize("rows", [100, 100_000])
-def test_full_disk_under_standard_output_is_said_once(beer, tmp_path, monkeypatch, rows):
+def test_full_disk_under_standard_output_is_said_once(north, tmp_path, monkeypatch, rows):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
-    command = [sys.executable, "-m", "pyscore", "query", f"from range({rows})", "-w", beer.path]
+    command = [sys.executable, "-m", "pyscore", "query", f"from range({rows})", "-w", north.path]
     with (tmp_path / "out").open("w") as out:
         full = subprocess.run(
             command, stdout=out, stderr=subprocess.PIPE, text=True, preexec_fn=with_room(200)
@@ -49,26 +49,26 @@ def test_full_disk_under_standard_output_is_said_once(beer, tmp_path, monkeypatc
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.parquet"])
-def test_full_disk_is_a_pyscore_error_in_python(beer, tmp_path, name):
+def test_full_disk_is_a_pyscore_error_in_python(north, tmp_path, name):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     with pytest.raises(PyscoreError, match="The disk is full"):
         resource.setrlimit(resource.RLIMIT_FSIZE, (200, limits[1]))
         try:
-            beer.export("from range(100_000)", tmp_path / name)
+            north.export("from range(100_000)", tmp_path / name)
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert not list(tmp_path.iterdir())
 
 
-def test_error_that_quotes_such_words_is_no_full_disk(beer):
+def test_error_that_quotes_such_words_is_no_full_disk(north):
     with pytest.raises(PyscoreError, match="Could not convert"):
-        beer.query("select cast('No space left on device' as int)")
+        north.query("select cast('No space left on device' as int)")
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252", "ascii:replace"])
-def test_piped_output_is_utf8_in_any_locale(beer, pyscore_cli, encoding):
+def test_piped_output_is_utf8_in_any_locale(north, pyscore_cli, encoding):
     options = {"env": os.environ | {"PYTHONIOENCODING": encoding}, "encoding": "utf-8"}
-    query = partial(pyscore_cli, "query", QUERY, "-w", beer.path, **options)
+    query = partial(pyscore_cli, "query", QUERY, "-w", north.path, **options)
     assert query("--format", "csv").stdout == f"t\n{TEXT}\n"
     assert json.loads(query("--format", "json").stdout) == [{"t": TEXT}]
     assert TEXT in query().stdout
@@ -77,10 +77,10 @@ def test_piped_output_is_utf8_in_any_locale(beer, pyscore_cli, encoding):
 @pytest.mark.parametrize(
     ("is_terminal", "expected"), [(False, TEXT.encode()), (True, b"\xe9 \\u65e5\\u672c")]
 )
-def test_export_leaves_the_callers_encoding_as_it_was(beer, monkeypatch, is_terminal, expected):
+def test_export_leaves_the_callers_encoding_as_it_was(north, monkeypatch, is_terminal, expected):
     written = io.BytesIO()
     written.isatty = lambda: is_terminal
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(written, "latin-1"))
-    beer.export(QUERY, format="csv")
+    north.export(QUERY, format="csv")
     assert written.getvalue() == b"t\n" + expected + b"\n"
     assert sys.stdout.encoding == "latin-1"

@@ -1,5 +1,4 @@
 import hashlib
-import json
 import signal
 import subprocess
 import sys
@@ -9,33 +8,31 @@ import pandas as pd
 import pytest
 
 from pyscore.errors import PyscoreError
+from tests import sites
 
 QUESTIONS = "select count(*) as questions from question_labels"
 
 
-@pytest.fixture(scope="module")
-def expected(data):
-    return json.loads((data / "expected.json").read_text())
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_file_runs_as_editors_save_it(beer, expected, tmp_path, encoding):
+def test_file_runs_as_editors_save_it(north, dumps, tmp_path, encoding):
     path = tmp_path / "my quéry.sql"
     path.write_bytes(
         f"-- How many?\r\n{QUESTIONS} where 'é' = chr(233);\r\n-- end".encode(encoding)
     )
-    assert beer.query(path).questions[0] == expected["beer"]["questions"]
+    assert north.query(path).questions[0] == len(sites.questions(dumps / "north"))
 
 
-def test_site_hides_the_rows_of_other_sites(real, expected):
-    assert real.query(QUESTIONS, site="ai").questions[0] == expected["ai"]["questions"]
+def test_site_hides_the_rows_of_other_sites(all_sites, dumps):
+    assert all_sites.query(QUESTIONS, site="south").questions[0] == len(
+        sites.questions(dumps / "south")
+    )
 
 
-def test_steps_and_parameters_lead_to_the_last_result(beer):
+def test_steps_and_parameters_lead_to_the_last_result(north):
     sql = (
         "create temp table t as select 2 as n; select 1; select n, $Tag as tag from t where n = $n"
     )
-    found = beer.query(sql, params={"tag": "it's", "n": "2"})
+    found = north.query(sql, params={"tag": "it's", "n": "2"})
     assert found.to_dict("records") == [{"n": 2, "tag": "it's"}]
 
 
@@ -53,12 +50,12 @@ def test_steps_and_parameters_lead_to_the_last_result(beer):
         "install httpfs",
     ],
 )
-def test_query_changes_and_writes_nothing(beer, tmp_path, sql):
-    before = hashlib.md5(beer.warehouse_path.read_bytes()).digest()
+def test_query_changes_and_writes_nothing(north, tmp_path, sql):
+    before = hashlib.md5(north.warehouse_path.read_bytes()).digest()
     with pytest.raises(PyscoreError, match="read"):
-        beer.query(sql.format(out=tmp_path / "out"))
+        north.query(sql.format(out=tmp_path / "out"))
     assert not list(tmp_path.iterdir())
-    assert hashlib.md5(beer.warehouse_path.read_bytes()).digest() == before
+    assert hashlib.md5(north.warehouse_path.read_bytes()).digest() == before
 
 
 @pytest.mark.parametrize(
@@ -66,28 +63,29 @@ def test_query_changes_and_writes_nothing(beer, tmp_path, sql):
     [("a.csv", pd.read_csv), ("a.json", pd.read_json), ("a.PARQUET", pd.read_parquet)],
 )
 @pytest.mark.parametrize("dialect", ["duckdb", "tsql"])
-def test_suffix_chooses_the_format_of_a_file(beer, data, tmp_path, name, read, dialect):
+def test_suffix_chooses_the_format_of_a_file(north, dumps, tmp_path, name, read, dialect):
     sql = {
-        "duckdb": "select Title: title from posts where post_id<9 and title > '' order by post_id",
+        "duckdb": "select Title: title from posts "
+        f"where post_id < 9 and title > '' and last_seen_on = '{sites.LATEST}' order by post_id",
         "tsql": "select Title from Posts where Id < 9 and Title != '' order by Id",
     }
-    beer.export(sql[dialect], tmp_path / name, dialect=dialect)
-    posts = pd.read_csv(data / "dumps/beer/2020-12-06/Posts.csv")
+    north.export(sql[dialect], tmp_path / name, dialect=dialect)
+    posts = sites.table(dumps / "north" / sites.LATEST / "Posts.xml")
     assert read(tmp_path / name).Title.tolist() == posts[posts.Id < 9].Title.dropna().tolist()
     assert [path.name for path in tmp_path.iterdir()] == [name]
 
 
-def test_failure_half_way_leaves_the_earlier_file(beer, tmp_path):
+def test_failure_half_way_leaves_the_earlier_file(north, tmp_path):
     path = tmp_path / "kept.csv"
     path.write_text("earlier")
     with pytest.raises(PyscoreError, match="late"):
-        beer.export("select if(range < 5000, range, error('late')) from range(9000)", path)
+        north.export("select if(range < 5000, range, error('late')) from range(9000)", path)
     assert [(each, each.read_text()) for each in tmp_path.iterdir()] == [(path, "earlier")]
 
 
-def test_result_cannot_replace_the_warehouse(beer):
+def test_result_cannot_replace_the_warehouse(north):
     with pytest.raises(PyscoreError, match="workspace's own files"):
-        beer.export("select 1", beer.warehouse_path, "csv")
+        north.export("select 1", north.warehouse_path, "csv")
 
 
 @pytest.mark.parametrize(
@@ -95,25 +93,25 @@ def test_result_cannot_replace_the_warehouse(beer):
     [
         ("missing.sql", "--list"),
         ("select top 1 * from Posts", "--dialect tsql"),
-        ("worst_misses", "pyscore predict"),
+        ("worst_misses", "pyscore evaluate"),
         ("-- nothing", "no SELECT"),
     ],
 )
-def test_error_names_a_remedy(beer, sql, remedy):
+def test_error_names_a_remedy(north, sql, remedy):
     with pytest.raises(PyscoreError, match=remedy):
-        beer.query(sql)
+        north.query(sql)
 
 
-def test_command_takes_a_query_that_starts_with_a_comment(beer, pyscore_cli):
+def test_command_takes_a_query_that_starts_with_a_comment(north, pyscore_cli):
     sql = "-- a=b\nprint 'hello' select ##T:string## as t"
-    options = ["--dialect", "tsql", "--param", "T==1+1", "--format", "csv", "-w", beer.path]
+    options = ["--dialect", "tsql", "--param", "T==1+1", "--format", "csv", "-w", north.path]
     done = pyscore_cli("query", sql, *options)
     assert (done.stdout, done.stderr) == ("t\n'=1+1\n", "hello\n")
 
 
-def test_endless_result_streams_without_heavy_imports(beer):
-    command = [sys.executable, "-X", "importtime", "-m", "pyscore", "query", "-w", beer.path]
-    command += ["from range(1_000_000_000_000)", "--site", "beer", "--format", "csv"]
+def test_endless_result_streams_without_heavy_imports(north):
+    command = [sys.executable, "-X", "importtime", "-m", "pyscore", "query", "-w", north.path]
+    command += ["from range(1_000_000_000_000)", "--site", "north", "--format", "csv"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as run:
@@ -125,9 +123,9 @@ def test_endless_result_streams_without_heavy_imports(beer):
 
 
 @pytest.mark.parametrize("rest", ["while 1 = 1 set @n = 1", "select count(*) from {many}"])
-def test_ctrl_c_stops_a_long_query_and_leaves_no_file(beer, tmp_path, rest):
+def test_ctrl_c_stops_a_long_query_and_leaves_no_file(north, tmp_path, rest):
     many = "Votes a, Votes b, Votes c where (a.Id + b.Id + c.Id) % 7 = 3"
-    command = [sys.executable, "-m", "pyscore", "query", "-w", beer.path, "--dialect", "tsql"]
+    command = [sys.executable, "-m", "pyscore", "query", "-w", north.path, "--dialect", "tsql"]
     command += ["declare @n int print 'begun' " + rest.format(many=many), "-o", tmp_path / "a.csv"]
     # A shell starts its background jobs with the signal ignored.
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)

@@ -9,12 +9,12 @@ from pyscore import Workspace
 from pyscore.errors import PyscoreError
 from pyscore.warehouse.outputs import review_queue
 
-FULL_TEXT = ["ai", "apple.meta", "beer", "cardano"]
+FULL_TEXT = ["north", "once", "south"]
 
 
 @pytest.fixture(scope="module")
-def workspace(real, tmp_path_factory):
-    copy = shutil.copytree(real.path, tmp_path_factory.mktemp("refining") / "w", symlinks=True)
+def workspace(all_sites, tmp_path_factory):
+    copy = shutil.copytree(all_sites.path, tmp_path_factory.mktemp("refining") / "w", symlinks=True)
     return Workspace(copy, quiet=True)
 
 
@@ -23,8 +23,8 @@ def select(workspace, query, *parameters):
         return connection.execute(query, parameters).fetchall()
 
 
-def test_source_without_votes_has_all_nine_rows_and_says_what_is_missing(workspace):
-    (study,) = workspace.refine(site="api-java-2025")
+def test_source_without_votes_has_all_nine_rows_and_says_what_is_missing(real, copy_of):
+    (study,) = copy_of(real).refine(site="api-java-2025")
     nine = study.results[:9]
     assert nine[["hard_precision", "soft_precision", "queue_reduction"]].notna().all(axis=None)
     assert "M_P (popularity) has 1 of its 18 metrics." in study.notes
@@ -32,9 +32,13 @@ def test_source_without_votes_has_all_nine_rows_and_says_what_is_missing(workspa
 
 
 def test_site_without_bodies_builds_its_stand_in_from_popularity(workspace):
-    (study,) = workspace.refine(site="travel")
+    (study,) = workspace.refine(site="bare")
     assert "D(M_P, 0.80) is a stand-in" in study.notes[0]
     assert study.results["empty_sets"][[4, 5, 8]].tolist() == ["M_R"] * 3
+
+
+def test_stand_in_from_popularity_is_richer_in_bad_questions_on_a_real_site(real, copy_of):
+    (study,) = copy_of(real).refine(site="travel")
     before = study.distribution.set_index("quality_class")["percentage"]["D"]
     assert (study.results["hard_precision"][[0, 3, 6, 7]] > before).all()
 
@@ -53,58 +57,60 @@ def test_pooled_figures_can_be_recomputed_from_the_stored_queue(workspace):
     stored = select(
         workspace,
         "select queue_size, hard_precision from refinement_results where site = ? and model = ?",
-        "ai + apple.meta + beer + cardano",
+        "north + once + south",
         "RQ ∩ D(M_R, 0.40)",
     )
     assert stored[0] == pytest.approx(recomputed[0])
 
 
 def test_users_queue_is_written_back_in_its_order_less_the_tail(workspace, pyscore_cli, tmp_path):
-    query = "select question_id from question_labels where site = 'ai' order by 1 desc limit 300"
+    query = "select question_id from question_labels where site = 'north' order by 1 desc limit 300"
     ids = [99_999_999, *(id for (id,) in select(workspace, query))]
     path = tmp_path / "my queue.csv"
     path.write_text("\r\n".join(map(str, ["Id", *ids, ids[5]])), encoding="utf-8-sig")
     done = pyscore_cli(
-        *("refine", path, "-w", workspace.path, "--site", "ai", "--drop-best", "popularity=25%"),
+        *("refine", path, "-w", workspace.path, "--site", "north", "--drop-best", "popularity=25%"),
         *("--table", "refined_queue", "--format", "csv"),
     )
     assert "1 match no question" in done.stderr
     query = (
-        "select question_id from refinement_queue where site = 'ai' and popularity_quantile >= ?"
+        "select question_id from refinement_queue where site = 'north' and popularity_quantile >= ?"
     )
     best = {id for (id,) in select(workspace, query, 0.75)}
     kept = [id for id in ids if id not in best]
     assert 150 < len(kept) < 300
     assert [int(row["question_id"]) for row in csv.DictReader(io.StringIO(done.stdout))] == kept
-    query = "select question_id from refined_queue where site = 'ai' order by position"
+    query = "select question_id from refined_queue where site = 'north' order by position"
     assert [id for (id,) in select(workspace, query)] == kept
 
 
 def test_queue_with_no_class_among_it_is_still_refined(workspace):
     query = """
         select site, question_id from question_labels
-        where site in ('ai', 'beer') and quality_class is null
+        where site in ('north', 'south') and quality_class is null
     """
     queue = pd.DataFrame(select(workspace, query), columns=["site", "question_id"])
     studies = workspace.refine(queue, max_loss="20%")
-    assert sorted(study.site for study in studies) == ["ai", "beer"]
+    assert sorted(study.site for study in studies) == ["north", "south"]
     assert 0 < sum(len(study.refined_queue) for study in studies) < len(queue)
     assert "cannot be measured" in studies[0].notes[-1]
 
 
 def test_site_that_cannot_be_refined_is_left_out_of_a_pool(workspace):
-    (study,) = workspace.refine(site=["beer", "datascience", "italian"], pool=True)
-    assert study.sites == ["beer"]
+    (study,) = workspace.refine(site=["south", "textless", "thin"], pool=True)
+    assert study.sites == ["south"]
 
 
 def test_results_of_a_removed_site_are_dropped(workspace):
-    workspace.refine(site=["ai", "beer"], pool=True)
-    workspace.refine(site="ai")
+    workspace.refine(site=["north", "south"], pool=True)
+    workspace.refine(site="north")
     with workspace.connect(read_only=False) as connection:
-        connection.execute("begin; create temp table snapshots as select 'ai' as site")
+        connection.execute("begin; create temp table snapshots as select 'north' as site")
         review_queue.prune(connection)
         for table in ("refinement_results", "refined_queue"):
-            assert connection.execute(f"select distinct site from {table}").fetchall() == [("ai",)]
+            assert connection.execute(f"select distinct site from {table}").fetchall() == [
+                ("north",)
+            ]
         connection.rollback()
 
 
@@ -112,11 +118,11 @@ def test_results_of_a_removed_site_are_dropped(workspace):
     ("queue", "site", "message"),
     [
         ([1, 2], None, "does not say which site"),
-        ([99_999_999], "ai", "None of the queue's ids"),
-        ("no such file", "ai", "no such file cannot be read"),
+        ([99_999_999], "north", "None of the queue's ids"),
+        ("no such file", "north", "no such file cannot be read"),
         (None, "wine", "no site 'wine'"),
-        (None, "italian", "needs 10 of each"),
-        (None, "datascience", "no text, votes or badges"),
+        (None, "thin", "needs 10 of each"),
+        (None, "textless", "no text, votes or badges"),
     ],
 )
 def test_what_cannot_be_refined_is_refused(workspace, queue, site, message):

@@ -6,13 +6,13 @@ import pytest
 
 from pyscore.errors import PyscoreError
 from pyscore.warehouse.reading import ranking
+from tests import sites
 
 
 @pytest.fixture(scope="module")
-def still_open(data):
-    posts = pd.read_csv(data / "dumps/beer/2020-12-06/Posts.csv").set_index("Id")
-    questions = posts[(posts.PostTypeId == 1) & posts.ClosedDate.isna()]
-    age = pd.Timestamp("2020-12-07") - pd.to_datetime(questions.CreationDate, format="ISO8601")
+def still_open(dumps):
+    questions = sites.questions(dumps / "north").query("not is_deleted and ClosedDate.isna()")
+    age = pd.Timestamp(sites.LATEST) + pd.Timedelta(days=1) - questions.CreationDate
     return questions.assign(days=age / pd.Timedelta(days=1))
 
 
@@ -22,14 +22,16 @@ def test_queue_ranks_the_open_questions_of_the_latest_dump(trained, still_open):
     assert queue.title.to_dict() == still_open.Title.to_dict()
     assert queue.probability.tolist() == sorted(predictions.probability[queue.index], reverse=True)
     assert queue.reasons.map(len).min() >= 1
-    assert queue.link[1] == "https://beer.stackexchange.com/questions/1"
+    assert queue.link.tolist() == [
+        f"https://north.stackexchange.com/questions/{id}" for id in queue.index
+    ]
     assert trained.queue(limit=7).question_id.tolist() == queue.index[:7].tolist()
 
 
 def test_filters_apply_before_the_limit(trained, still_open):
-    has_tag = still_open.Tags.str.contains("<wine>|<ale>")
-    expected = still_open[has_tag & still_open.days.between(100, 900)]
-    found = trained.queue(tags=["WINE", "ale"], min_age=100, max_age=900, limit=len(expected))
+    has_tag = still_open.Tags.str.contains("<numpy>|<list>")
+    expected = still_open[has_tag & still_open.days.between(100, 500)]
+    found = trained.queue(tags=["NUMPY", "list"], min_age=100, max_age=500, limit=len(expected))
     assert sorted(found.question_id) == sorted(expected.index)
     assert trained.queue(tags="it's").empty
 
@@ -59,26 +61,23 @@ def test_title_stays_text_in_a_spreadsheet_and_a_terminal(trained, copy_of, tmp_
 
 
 def test_command_gives_json(trained, pyscore_cli):
-    done = pyscore_cli("queue", "-w", trained.path, "--tag", "wine", "-n", 3, "--format", "json")
+    done = pyscore_cli("queue", "-w", trained.path, "--tag", "numpy", "-n", 3, "--format", "json")
     found = [(row["question_id"], row["reasons"]) for row in json.loads(done.stdout)]
-    expected = trained.queue(tags="wine", limit=3)
+    expected = trained.queue(tags="numpy", limit=3)
     assert found == list(zip(expected.question_id, expected.reasons, strict=True))
 
 
-def test_queue_without_a_model_says_what_to_do(beer):
+def test_queue_without_a_model_says_what_to_do(north):
     with pytest.raises(PyscoreError, match="pyscore train"):
-        beer.queue()
+        north.queue()
 
 
-@pytest.mark.parametrize(
-    ("site", "host"),
-    [
-        ("travel", "travel.stackexchange.com"),
-        ("datascience.meta", "datascience.meta.stackexchange.com"),
-        ("api-java-2025", "stackoverflow.com"),
-        ("kaggle-2012", None),
-    ],
-)
-def test_link_has_a_host_only_where_one_can_be_told(real, site, host):
+def test_link_has_a_host_only_where_one_can_be_told(real):
+    hosts = {
+        "travel": "travel.stackexchange.com",
+        "datascience.meta": "datascience.meta.stackexchange.com",
+        "api-java-2025": "stackoverflow.com",
+        "kaggle-2012": None,
+    }
     with real.connect() as connection:
-        assert ranking.host_of(connection, site) == host
+        assert {site: ranking.host_of(connection, site) for site in hosts} == hosts

@@ -8,17 +8,19 @@ import duckdb
 import pytest
 
 from pyscore import PyscoreError, Workspace, bundle
+from tests import sites
 
 ROOT = Path(__file__).parents[2]
 OLDEST_CLIENT = Path(sys.prefix, "oldest-client")
 
 
-def test_run_predicts_every_question_and_sums_up(beer, copy_of, pyscore_cli):
-    workspace = copy_of(beer)
+def test_run_predicts_every_question_and_sums_up(north, dumps, copy_of, pyscore_cli):
+    questions = sites.questions(dumps / "north")
+    workspace = copy_of(north)
     done = pyscore_cli("run", "-w", workspace.path)
 
     assert done.returncode == 0, done.stderr
-    for expected in ("2020-12-06", "1071", "base_rate", "Riskiest", "pyscore queue"):
+    for expected in (sites.LATEST, str(len(questions)), "base_rate", "Riskiest", "pyscore queue"):
         assert expected in done.stdout
     assert (workspace.path / "reports" / "index.html").exists()
     with duckdb.connect(workspace.warehouse_path, read_only=True) as plain:
@@ -26,47 +28,47 @@ def test_run_predicts_every_question_and_sums_up(beer, copy_of, pyscore_cli):
             "select count(*), count(*) filter (is_deleted) "
             "from predictions join question_labels using (site, question_id)"
         )
-        assert joined.fetchall() == [(1071, 6)]
+        assert joined.fetchall() == [(len(questions), questions.is_deleted.sum())]
 
 
-def test_run_succeeds_without_a_model_where_positives_are_few(data, tmp_path):
+def test_run_succeeds_without_a_model_where_positives_are_few(dumps, tmp_path):
     workspace = Workspace(tmp_path, quiet=True)
-    status = workspace.run(data / "dumps" / "italian")
+    status = workspace.run(dumps / "thin")
 
-    assert status.labels[0]["questions"] == 266
+    assert status.labels[0]["questions"] == len(sites.questions(dumps / "thin"))
     assert not status.models
     assert "at least 20" in str(status)
 
 
-def test_status_says_what_is_stale_and_what_comes_next(data, beer, trained, copy_of, tmp_path):
+def test_status_says_what_is_stale_and_what_comes_next(dumps, north, trained, copy_of, tmp_path):
     def first_step(workspace):
         return next(iter(workspace.status().next_steps)).split()[1]
 
     assert first_step(Workspace(tmp_path / "none")) == "run"
     assert not (tmp_path / "none").exists()
-    assert first_step(beer) == "train"
+    assert first_step(north) == "train"
     assert first_step(trained) == "queue"
     grown = copy_of(trained)
-    grown.register(data / "dumps" / "genai")
+    grown.register(dumps / "thin")
     assert first_step(grown) == "build"
 
 
-def test_figures_and_tables_that_lag_behind_are_said_to(data, trained, copy_of, capsys):
+def test_figures_and_tables_that_lag_behind_are_said_to(dumps, trained, copy_of, capsys):
     workspace = Workspace(copy_of(trained).path)
     workspace.evaluate("stacked")
     assert "quality was measured before" not in str(workspace.status())
-    workspace.add(data / "dumps" / "genai")
-    workspace.train(site="beer")
+    workspace.add(dumps / "thin")
+    workspace.train(site="north")
     assert "Run `pyscore build`" in capsys.readouterr().err
     assert "quality was measured before" in str(workspace.status())
 
 
-def test_run_with_the_outlook_alone_ends_with_its_riskiest(real, copy_of, monkeypatch):
-    workspace = copy_of(real)
+def test_run_with_the_outlook_alone_ends_with_its_riskiest(all_sites, copy_of, monkeypatch):
+    workspace = copy_of(all_sites)
     monkeypatch.setattr(workspace, "build", lambda: None)
     monkeypatch.setattr(workspace, "evaluate", lambda *_, **__: None)
     status = workspace.run(model="outlook")
-    assert {row["site"] for row in status.riskiest} <= {"ai", "datascience"} and status.riskiest
+    assert {row["site"] for row in status.riskiest} <= {"north", "south"} and status.riskiest
     assert next(iter(status.next_steps)).split()[1] == "train"
 
 
@@ -81,7 +83,7 @@ def test_quick_commands_import_no_heavy_library(trained):
     assert done.returncode == 0, done.stderr
 
 
-def test_every_table_opens_in_the_oldest_promised_client(trained):
+def test_every_table_opens_in_the_oldest_promised_client(trained, dumps):
     if not OLDEST_CLIENT.exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("`make test` installs DuckDB 1.4")
     script = """if True:
@@ -100,7 +102,8 @@ def test_every_table_opens_in_the_oldest_promised_client(trained):
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    assert {"question_features 1071", "predictions 1071"} <= set(done.stdout.splitlines())
+    count = len(sites.questions(dumps / "north"))
+    assert {f"question_features {count}", f"predictions {count}"} <= set(done.stdout.splitlines())
 
 
 def test_a_wheel_runs_the_demo_and_writes_only_to_the_workspace(tmp_path):

@@ -1,29 +1,31 @@
 import io
 import json
+import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 import pandas as pd
 import pytest
 
-from pyscore import PyscoreError
+from pyscore import PyscoreError, Workspace
 from pyscore.learning.trained import UNKNOWN_OWNER
 from pyscore.workspace import scoring
 
+REGULAR = 11  # one of the site's first users, who answer most of its questions
 QUESTION = {
-    "site": "beer",
-    "title": "Why is my stout sour?",
-    "body": "<p>It tastes <strong>very</strong> sour.</p>\n\n<p>Is it safe?</p>\n",
-    "tags": ["stout", "taste"],
-    "owner_user_id": 39,
-    "asked_at": "2017-03-01T12:00:00",
+    "site": "north",
+    "title": "Why is my loop slow?",
+    "body": "<p>It runs <strong>very</strong> slowly.</p>\n\n<p>Is it safe?</p>\n",
+    "tags": ["numpy", "performance"],
+    "owner_user_id": REGULAR,
+    "asked_at": "2024-03-01T12:00:00",
 }
 
 
-@pytest.fixture(scope="module")
-def known(trained):
+def known_questions(workspace):
     """200 questions of the warehouse, taken in turn from each snapshot that first showed any."""
-    with trained.connect() as connection:
+    with workspace.connect() as connection:
         return connection.sql(
             """
             select site, title, body, tags, owner_user_id, labels.asked_at,
@@ -41,12 +43,32 @@ def known(trained):
         ).df()
 
 
+@pytest.fixture(scope="module")
+def known(trained):
+    return known_questions(trained)
+
+
+@pytest.fixture(scope="module")
+def trained_on_beer(beer, shared_workspace):
+    def prepare(workspace):
+        shutil.copytree(beer.path, workspace.path, symlinks=True)
+        workspace.train()
+        workspace.predict()
+
+    return shared_workspace("beer-trained", prepare)
+
+
 def probability(workspace, **changes):
     return workspace.score(QUESTION | changes)["probability"].item()
 
 
-def test_known_questions_get_the_probabilities_in_predictions(trained, known, monkeypatch):
-    assert known["first_seen_on"].nunique() >= 7 and (known["posts"] > 0).sum() >= 50
+@pytest.mark.parametrize(("source", "snapshots"), [("trained", 6), ("trained_on_beer", 7)])
+def test_known_questions_get_the_probabilities_in_predictions(
+    request, source, snapshots, monkeypatch
+):
+    trained = request.getfixturevalue(source)
+    known = known_questions(trained)
+    assert known["first_seen_on"].nunique() >= snapshots and (known["posts"] > 0).sum() >= 50
     monkeypatch.setattr(scoring, "BATCH_QUESTIONS", 199)  # the last one goes alone
     scored = trained.score(known)
     assert (scored["probability"] - known["probability"]).abs().max() < 1e-6
@@ -76,12 +98,12 @@ def test_bytes_in_memory_are_read_as_json_lines(trained):
 
 
 def test_markdown_and_html_score_alike(trained):
-    markdown = "It tastes **very** sour.\n\nIs it safe?"
+    markdown = "It runs **very** slowly.\n\nIs it safe?"
     assert probability(trained, body=None, body_markdown=markdown) == probability(trained)
 
 
 def test_history_is_the_askers_own_or_else_typical(trained):
-    owners = [{"owner_user_id": owner} for owner in (39, 10**9, None)]
+    owners = [{"owner_user_id": owner} for owner in (REGULAR, 10**9, None)]
     scored = trained.score(QUESTION | owner for owner in owners)
     assert scored["probability"][0] not in scored["probability"][1:].tolist()
     assert [UNKNOWN_OWNER in reasons for reasons in scored["reasons"]] == [False, False, True]
@@ -121,13 +143,24 @@ def test_scoring_does_not_block_training_and_follows_it(trained, copy_of):
         workspace.score(QUESTION)
 
 
-def test_scoring_goes_on_after_a_build(trained, known, copy_of):
-    workspace = copy_of(trained)
+def test_scoring_goes_on_after_a_build(trained, known, copy_of, capsys):
+    workspace = Workspace(copy_of(trained).path)
     before = workspace.score(known.head(3))
     workspace.build("--full-refresh", "--select", "int_asker_history+")
+    assert re.search("Tables and views: [1-9]", capsys.readouterr().err)
     assert workspace.score(known.head(3)).equals(before)
 
 
-def test_without_a_model_the_remedy_is_to_train(beer):
+def test_scoring_knows_a_site_that_a_build_has_added(trained, dumps, copy_of, quick_dbt):
+    workspace = copy_of(trained)
+    before = probability(workspace)
+    workspace.register(dumps / "south")
+    workspace.build()
+    assert probability(workspace) == before
+    workspace.train(site="south")
+    assert workspace.score(QUESTION | {"site": "south"})["site"].item() == "south"
+
+
+def test_without_a_model_the_remedy_is_to_train(north):
     with pytest.raises(PyscoreError, match="pyscore train"):
-        beer.score(QUESTION)
+        north.score(QUESTION)

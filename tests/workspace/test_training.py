@@ -66,12 +66,14 @@ def test_an_unreachable_goal_is_said_and_old_predictions_go(trained, copy_of, ca
     assert workspace.predictions().empty and len(files(workspace)) == 1
 
 
-def test_too_few_positives_fail_and_change_nothing(trained, copy_of, pyscore_cli):
-    workspace = copy_of(trained)
-    result = pyscore_cli("train", "--target", "deleted", "-w", workspace.path)
+def test_too_few_positives_fail_and_change_nothing(all_sites, copy_of, pyscore_cli):
+    workspace = copy_of(all_sites)
+    workspace.train("flag-all", site="north")
+    before = workspace.models()
+    result = pyscore_cli("train", "--site", "thin", "--target", "closed", "-w", workspace.path)
     assert result.returncode == 1 and "needs 20" in result.stderr
     assert "Traceback" not in result.stderr
-    assert workspace.models().equals(trained.models())
+    assert workspace.models().equals(before)
 
 
 def test_an_interrupted_predict_leaves_the_old_rows(trained, copy_of, monkeypatch):
@@ -135,11 +137,11 @@ def test_training_before_a_build_creates_nothing(tmp_path):
 
 
 class TestOwnFeaturesOnTwoSites:
-    """iot, and genai, which is too thin for a model, built with the feature model of the docs."""
+    """south, and thin, which is too thin for a model, built with the feature model of the docs."""
 
     @pytest.fixture(scope="class")
     @staticmethod
-    def project(data, tmp_path_factory, pyscore_cli):
+    def project(dumps, tmp_path_factory, pyscore_cli):
         folder = tmp_path_factory.mktemp("own") / "project"
         pyscore_cli("init", folder)
         edits = re.search(
@@ -147,7 +149,7 @@ class TestOwnFeaturesOnTwoSites:
         )
         subprocess.run(["sh", "-ec", edits[0]], cwd=folder, check=True)
         workspace = Workspace(folder / "workspace", quiet=True)
-        workspace.register(data / "dumps" / "iot", data / "dumps" / "genai")
+        workspace.register(dumps / "south", dumps / "thin")
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("PYSCORE_PROJECT", str(folder))
             workspace.build()
@@ -156,7 +158,7 @@ class TestOwnFeaturesOnTwoSites:
             yield workspace
 
     def test_own_features_are_trained_on_and_scored_with(self, project):
-        assert "hour_of_day" in project.importances("iot")["name"].tolist()
+        assert "hour_of_day" in project.importances("south")["name"].tolist()
         questions = project.text().join(project.labels()[["owner_user_id", "asked_at"]])
         scored = project.score(questions.sample(100, random_state=0))
         expected = project.predictions()["probability"][scored.index]
@@ -170,21 +172,21 @@ class TestOwnFeaturesOnTwoSites:
                 "'count(*) over ()') where name = 'my_features'"
             )
         with pytest.raises(PyscoreError, match=r"my_features\.hour_of_day comes out differently"):
-            workspace.score({"site": "iot", "title": "a", "body": "b"})
+            workspace.score({"site": "south", "title": "a", "body": "b"})
 
     def test_a_thin_site_borrows_a_model(self, project):
         assert project.models()[["site", "trained_on"]].values.tolist() == [
-            ["genai", "iot"],
-            ["iot", "iot"],
+            ["south", "south"],
+            ["thin", "south"],
         ]
-        assert len(project.predictions("genai")) == len(project.labels("genai"))
+        assert len(project.predictions("thin")) == len(project.labels("thin"))
         at_home = project.models()["held_out_flagged_share"][0]
-        assert project.predictions("genai")["is_flagged"].mean() == pytest.approx(at_home, abs=0.02)
+        assert project.predictions("thin")["is_flagged"].mean() == pytest.approx(at_home, abs=0.02)
         with pytest.raises(PyscoreError, match="too little to learn from"):
-            project.train(site="genai")
+            project.train(site="thin")
 
     def test_nothing_of_a_removed_site_lingers(self, project, tmp_path):
         workspace = Workspace(shutil.copytree(project.path, tmp_path / "w", symlinks=True))
-        workspace.remove("iot")
+        workspace.remove("south")
         assert workspace.models().empty and workspace.predictions().empty
         assert not files(workspace)

@@ -4,7 +4,6 @@ import re
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,14 +12,15 @@ from pyscore.errors import PyscoreError
 from pyscore.warehouse.explorer import parameters
 from pyscore.warehouse.explorer.script import Script
 from pyscore.warehouse.quoting import literal
+from tests import sites
 
 AT = "cast('2007-03-04 15:06:07.890' as datetime)"
 
 
 @pytest.fixture(scope="module")
-def run(beer):
-    with beer.connect() as connection:
-        script = Script(connection, "beer", print)
+def run(north):
+    with north.connect() as connection:
+        script = Script(connection, "north", print)
         yield lambda sql, **params: connection.execute(script.run(sql, params)[-1]).fetchall()
 
 
@@ -138,10 +138,11 @@ def test_datetime_rounds_as_in_the_table_of_the_reference(run):
     assert run(f"select {', '.join(casts)}") == [(990, 990, 993, 993, 993, 997, 997, 997, 997, 0)]
 
 
-def test_last_millisecond_of_a_day_takes_in_the_next_days_votes(run, data):
-    days = pd.read_csv(data / "dumps/beer/2020-12-06/Votes.csv").CreationDate.str[:10]
-    between = "CreationDate between '2014-01-21' and '2014-01-21 23:59:59.999'"
-    expected = days.isin(["2014-01-21", "2014-01-22"]).sum()
+def test_last_millisecond_of_a_day_takes_in_the_next_days_votes(run, dumps):
+    days = sites.table(dumps / "north" / sites.LATEST / "Votes.xml").CreationDate.dt.date
+    day = next(day for day in sorted(days) if (days == day + timedelta(1)).any())
+    between = f"CreationDate between '{day}' and '{day} 23:59:59.999'"
+    expected = days.isin([day, day + timedelta(1)]).sum()
     assert run(f"select count(*) from Votes where {between}") == [(expected,)]
 
 
@@ -174,7 +175,7 @@ def test_subquery_may_be_named_with_an_equals_sign(run):
     assert run(f"select n from ({sql}) named") == [(2,)]
 
 
-@pytest.mark.parametrize("use", ["use Beer;", "USE [StackExchange.Beer]\nGO\n"])
+@pytest.mark.parametrize("use", ["use North;", "USE [StackExchange.North]\nGO\n"])
 def test_use_of_the_same_site_changes_nothing(run, use):
     assert run(f"{use} select 1") == [(1,)]
 
@@ -206,9 +207,9 @@ def test_combined_queries_sort_by_an_expression_of_the_first(run, operator, item
         ("select cast('soon' as datetime)", "converting 'soon' to a date"),
     ],
 )
-def test_error_is_in_the_terms_of_tsql(beer, sql, message):
+def test_error_is_in_the_terms_of_tsql(north, sql, message):
     with pytest.raises(PyscoreError, match=message) as failure:
-        beer.query(sql, dialect="tsql")
+        north.query(sql, dialect="tsql")
     assert not re.search(r"TRY\(|SET |Error:", str(failure.value))
 
 
@@ -298,7 +299,7 @@ def test_parameters_in_comments_are_not_asked_for():
         ("declare @s varchar(9) select @s = @s + Title from Posts", {}, "variables which it sets"),
         ("delete from Posts", {}, "cannot change posts"),
         ("select * into Saved from Posts", {}, "cannot change saved"),
-        ("use [StackExchange.Beer.Meta] select 1", {}, "does not name beer"),
+        ("use [StackExchange.North.Meta] select 1", {}, "does not name north"),
         ("select @x", {}, "@x is not declared"),
         ("select left('a')", {}, "LEFT is given the wrong number"),
         ("select 'a", {}, "never closed"),

@@ -1,36 +1,44 @@
 """Queries in the manner of popular public ones, each against pandas on the dump's own XML."""
 
 import math
-import re
 from collections import Counter
 from datetime import date, timedelta
 from types import SimpleNamespace
 
 import pandas as pd
 import pytest
-from lxml import etree
 
-NUMBERS = re.compile(r"(Id|Count|Score|Reputation|Votes|Views|Amount)$")
+from tests import sites
+
+# Each with a tag that it uses, and a year in whose January it was active.
+SNAPSHOTS = {
+    "north": (sites.LATEST, "numpy", 2024),
+    "italian": ("2014-05-04", "grammar", 2014),
+}
+
+
+@pytest.fixture(scope="module", params=SNAPSHOTS)
+def site(request):
+    return request.param
 
 
 @pytest.fixture(scope="module")
-def dump(data):
-    def read(path):
-        frame = pd.DataFrame([dict(row.attrib) for row in etree.parse(path).getroot()])
-        for name in frame:
-            if name.endswith("Date"):
-                frame[name] = pd.to_datetime(frame[name], format="ISO8601")
-            elif NUMBERS.search(name):
-                frame[name] = pd.to_numeric(frame[name]).astype("Int64")
-        return frame
-
-    tables = {path.stem: read(path) for path in (data / "dumps/italian/2014-05-04").glob("*.xml")}
+def dump(source_of, site):
+    _, folder = source_of(site)
+    day, tag, year = SNAPSHOTS[site]
+    tables = {path.stem: sites.table(path) for path in (folder / day).glob("*.xml")}
     posts = tables["Posts"]
     questions, answers = posts[posts.PostTypeId == 1], posts[posts.PostTypeId == 2]
     tagged = questions.assign(Tag=questions.Tags.str.findall("<(.*?)>")).explode("Tag")
     busiest = int(answers.OwnerUserId.value_counts().index[0])
     return SimpleNamespace(
-        **tables, questions=questions, answers=answers, tagged=tagged, busiest=busiest
+        **tables,
+        questions=questions,
+        answers=answers,
+        tagged=tagged,
+        busiest=busiest,
+        tag=tag,
+        year=year,
     )
 
 
@@ -43,9 +51,11 @@ def rows(table):
 
 
 @pytest.fixture(scope="module")
-def check(real):
+def check(source_of, site):
+    workspace, _ = source_of(site)
+
     def check(sql, expected, **params):
-        found = rows(real.query(sql, dialect="tsql", site="italian", params=params))
+        found = rows(workspace.query(sql, dialect="tsql", site=site, params=params))
         assert found == rows(expected)
         assert found
 
@@ -170,11 +180,11 @@ def test_time_to_first_answer_counts_boundaries(check, dump):
 
 def test_questions_with_a_tag_by_like(check, dump):
     check(
-        """
-        declare @tag nvarchar(35) = ##Tag:string?GRAMMAR##;
+        f"""
+        declare @tag nvarchar(35) = ##Tag:string?{dump.tag.upper()}##;
         select Id as [Post Link], Tags from Posts where Tags like '%<' + @tag + '>%' order by Id
         """,
-        dump.tagged[dump.tagged.Tag == "grammar"][["Id", "Tags"]],
+        dump.tagged[dump.tagged.Tag == dump.tag][["Id", "Tags"]],
     )
 
 
@@ -345,12 +355,12 @@ def test_votes_pivoted_by_year(check, dump):
 
 def test_days_without_questions_by_recursion(check, dump):
     counts = Counter(dump.questions.CreationDate.dt.date)
-    days = [date(2014, 1, 1) + timedelta(n) for n in range(31)]
+    days = [date(dump.year, 1, 1) + timedelta(n) for n in range(31)]
     check(
-        """
+        f"""
         with Days as (
-            select cast('20140101' as date) as Day
-            union all select dateadd(day, 1, Day) from Days where Day < '1/31/2014'
+            select cast('{dump.year}0101' as date) as Day
+            union all select dateadd(day, 1, Day) from Days where Day < '1/31/{dump.year}'
         )
         select format(Day, 'yyyy-MM-dd'), count(p.Id) from Days
         left join Posts p on cast(p.CreationDate as date) = Day and PostTypeId = 1

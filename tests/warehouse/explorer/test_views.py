@@ -1,55 +1,64 @@
-import json
 import re
+import shutil
 
-import pandas as pd
 import pytest
-from lxml import etree
 
 from pyscore import Workspace
 from pyscore.errors import PyscoreError
+from tests import sites
 
 
 @pytest.mark.parametrize("table", ["Posts", "Users", "Votes", "Comments", "Badges", "PostLinks"])
-def test_table_holds_the_rows_of_the_latest_snapshot_only(beer, data, table):
-    latest = pd.read_csv(data / "dumps/beer/2020-12-06" / f"{table}.csv")
-    assert sorted(beer.query(f"select Id from {table}", dialect="tsql").Id) == sorted(latest.Id)
+def test_table_holds_the_rows_of_the_latest_snapshot_only(north, dumps, table):
+    latest = sites.table(dumps / "north" / sites.LATEST / f"{table}.xml")
+    assert sorted(north.query(f"select Id from {table}", dialect="tsql").Id) == sorted(latest.Id)
 
 
-def test_deleted_questions_keep_their_text(beer, data):
-    deleted = beer.query(
+def test_deleted_questions_keep_their_text(north, dumps):
+    deleted = north.query(
         "select * from PostsWithDeleted where DeletionDate is not null and PostTypeId = 1",
         dialect="tsql",
     ).set_index("Id")
-    expected = json.loads((data / "expected.json").read_text())["beer"]["deleted_question_ids"]
-    assert sorted(deleted.index) == expected
-    row = etree.parse(data / "dumps/beer/2014-05-04/Posts.xml").find("row[@Id='752']")
-    assert deleted.loc[752, ["Title", "Body", "Tags"]].tolist() == [
-        row.get(name) for name in ("Title", "Body", "Tags")
-    ]
+    expected = sites.questions(dumps / "north").query("is_deleted")
+    text = ["Title", "Body", "Tags"]
+    assert len(expected) > 20
+    assert deleted[text].to_dict("index") == expected[text].to_dict("index")
 
 
-def test_tags_join_where_no_tags_table_was_supplied(real, data):
-    pages = sorted((data / "exports/api-java-2025").glob("*.json*"))
-    items = pd.concat(pd.read_json(page, typ="series").loc[["items"]].explode() for page in pages)
-    expected = {item["question_id"] for item in items if "maven" in item["tags"]}
-    found = real.query(
-        "select PostId from PostTags join Tags on Tags.Id = TagId where TagName = 'Maven'",
+def test_tags_join_where_no_tags_table_was_supplied(all_sites, dumps):
+    tags = sites.questions(dumps / "bare").Tags
+    found = all_sites.query(
+        "select PostId from PostTags join Tags on Tags.Id = TagId where TagName = 'NumPy'",
         dialect="tsql",
-        site="api-java-2025",
+        site="bare",
     )
-    assert set(found.PostId) == expected
+    assert set(found.PostId) == set(tags.index[tags.str.contains("<numpy>")]) != set()
 
 
-def test_reading_what_no_snapshot_supplied_is_said(real, capsys):
-    Workspace(real.path).query(
+def test_reading_what_no_snapshot_supplied_is_said(all_sites, capsys):
+    Workspace(all_sites.path).query(
         "select count(Title), count(Body), (select count(Id) from PostHistory) from Posts",
         dialect="tsql",
-        site="travel",
+        site="bare",
     )
     assert capsys.readouterr().err.splitlines() == [
-        "No snapshot of travel has Posts.Body, so it is NULL.",
-        "No snapshot of travel has the table PostHistory, so it is empty.",
+        "No snapshot of bare has Posts.Body, so it is NULL.",
+        "No snapshot of bare has the table PostHistory, so it is empty.",
     ]
+
+
+@pytest.fixture(scope="module")
+def history_ends_early(dumps, shared_workspace, quick_dbt):
+    def prepare(workspace):
+        for day, left_out in ((sites.DAYS[-2], []), (sites.LATEST, ["PostHistory.xml"])):
+            shutil.copytree(
+                dumps / "south" / day,
+                workspace.dumps_path / "south" / day,
+                ignore=shutil.ignore_patterns(*left_out),
+            )
+        workspace.build()
+
+    return shared_workspace("history-ends-early", prepare)
 
 
 @pytest.mark.parametrize(
@@ -60,12 +69,13 @@ def test_reading_what_no_snapshot_supplied_is_said(real, capsys):
         "select count(*) from PostHistory union select count(*) from PostHistory",
     ],
 )
-def test_table_that_ends_before_posts_is_said_once(beer, capsys, sql):
-    Workspace(beer.path).query(f"{sql} union select count(Id) from Votes", dialect="tsql")
+def test_table_that_ends_before_posts_is_said_once(history_ends_early, capsys, sql):
+    workspace = Workspace(history_ends_early.path)
+    workspace.query(f"{sql} union select count(Id) from Votes", dialect="tsql")
     [notice] = capsys.readouterr().err.splitlines()
-    assert re.search("PostHistory .* 2020-05-31.* Posts .* 2020-12-06", notice)
+    assert re.search(f"PostHistory .* {sites.DAYS[-2]}.* Posts .* {sites.LATEST}", notice)
 
 
-def test_one_of_several_sites_must_be_named(real):
-    with pytest.raises(PyscoreError, match=r"--site: .*beer"):
-        real.query("select count(*) from Posts", dialect="tsql")
+def test_one_of_several_sites_must_be_named(all_sites):
+    with pytest.raises(PyscoreError, match=r"--site: .*north"):
+        all_sites.query("select count(*) from Posts", dialect="tsql")
