@@ -126,22 +126,23 @@ def test_pooled_figures_last_until_one_of_their_sites_changes(sites):
     assert read(sites, "from evaluation_comparisons where site = '(pooled)'").empty
 
 
-def test_shuffled_labels_bring_a_model_to_chance_and_are_not_saved(sites):
+def test_results_of_shuffled_labels_are_not_saved(sites):
     true, control = (
         sites.evaluate("text-only-title", site=ONCE, shuffle_labels=shuffle)
         for shuffle in (False, True)
     )
-    assert control.results["roc_auc"][0] == pytest.approx(0.5, abs=0.1)
-    assert control.results["roc_auc"][0] < true.results["roc_auc_low"][0]
-    assert true.results["roc_auc_low"][0] > 0.55
+    assert not control.predictions["label"].equals(true.predictions["label"])
     assert sites.evaluation("text-only-title", site=ONCE).results.equals(true.results[:1])
 
 
-def test_shuffled_labels_of_a_large_real_site_cannot_be_told_from_chance(real, copy_of):
-    control = copy_of(real).evaluate(
-        "text-only-title", site="travel", max_rows=6000, shuffle_labels=True
+def test_shuffled_labels_bring_a_model_to_chance_on_a_large_real_site(real, copy_of):
+    sites = copy_of(real)
+    true, control = (
+        sites.evaluate("text-only-title", site="travel", max_rows=6000, shuffle_labels=shuffle)
+        for shuffle in (False, True)
     )
     assert control.results["roc_auc_low"][0] < 0.5 < control.results["roc_auc_high"][0]
+    assert true.results["roc_auc_low"][0] > 0.55
 
 
 def test_the_outlook_stands_beside_its_rules_and_apart_from_posting_time_models(sites):
