@@ -111,7 +111,7 @@ def test_no_call_is_made_once_the_quota_is_spent(api, client, said):
 
 def test_recheck_asks_for_100_ids_a_call_and_gets_them_all(api, client):
     pages = list(client().recheck(range(101, 302)))
-    assert [len(call.ids) for call in api.calls] == [100, 100, 1]
+    assert [len(call.ids) for call in api.calls] == [100, 100, 1, 51]  # The missing ones again.
     missing = {n for page in pages for n in page["asked_ids"]} - ids_on(pages)
     assert missing == set(range(251, 302))
 

@@ -92,6 +92,9 @@ def test_fetched_questions_are_scored_and_rechecks_become_labels(
     with pytest.raises(PyscoreError, match=r"(?s)throttle_violation.*100 questions"):
         workspace.fetch("north", recheck=True)
     assert len(api.calls) == 2
+    assert deleted_ids(workspace) == old_deleted, "one reply is not enough"
+    api.mishaps = {}
+    workspace.fetch("north", recheck=True)
     assert deleted_ids(workspace) == old_deleted | {gone["question_id"]}
     assert workspace.labels().set_index("question_id")["is_closed"][closed["question_id"]]
     assert workspace.meta_features().query(f"question_id < {FIRST_ID}").equals(old_features)

@@ -1,4 +1,5 @@
 import json
+import shutil
 from datetime import datetime
 
 import pytest
@@ -43,6 +44,7 @@ def worked(shared_workspace):
         write_dump(site / "2020-01-01", [1, 2, 3, 4, 5, 6])
         write_page(site / "2020-01-11", [1])
         write_page(site / "2020-01-21", [2], asked_ids=[2, 3])
+        shutil.copy(*(site / "2020-01-21").iterdir(), site / "2020-01-21" / "confirmed.json")
         (site / "2020-01-26").mkdir()
         (site / "2020-01-26" / "PostsWithDeleted.csv").write_text(
             "Id,PostTypeId,CreationDate,DeletionDate\n4,1,2019-12-04 00:00:00,2020-01-25 00:00:00\n"

@@ -46,9 +46,10 @@ def labels(shared_workspace):
         item = {"question_id": 2, "creation_date": epoch(OLD[2]["CreationDate"]), "score": 1}
         page = {"items": [item], "has_more": False, "asked_ids": [1, 2]}
         (dumps / "recheck" / "2020-03-01").mkdir()
-        (dumps / "recheck" / "2020-03-01" / "page.json").write_text(
-            json.dumps(page | {"fetched_at": epoch("2020-03-01T12:00:00")})
-        )
+        for name, time in {"first": "2020-03-01T11:59:00", "second": "2020-03-01T12:00:00"}.items():
+            (dumps / "recheck" / "2020-03-01" / f"{name}.json").write_text(
+                json.dumps(page | {"fetched_at": epoch(time)})
+            )
 
         write(dumps / "returns" / "2020-06-01", "Posts.csv", KEPT | NEWEST)
         write(dumps / "returns" / "2020-07-01", "QueryResults.csv", {1: OLD[1]})

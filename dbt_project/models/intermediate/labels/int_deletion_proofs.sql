@@ -30,6 +30,9 @@ misses as (
     from {{ ref('stg_rechecks') }}
     where is_missing
     {% call for_batch() %}and {{ in_batch_sites() }}{% endcall %}
+    -- The same reply, added again under another date, confirms nothing.
+    qualify
+        row_number() over (partition by site, question_id, checked_at order by snapshot_date) = 1
 ),
 
 missed as (

@@ -10,7 +10,7 @@ import pytest
 from pyscore import PyscoreError, Workspace, bundle
 from tests import sites
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 OLDEST_CLIENT = Path(sys.prefix, "oldest-client")
 
 
