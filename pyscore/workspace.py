@@ -101,17 +101,26 @@ class Workspace:
         return running.run(self._registry, found, replace, model, target)
 
     def demo(self) -> Status:
-        """`run` on a generated site: here, or in `demo-workspace/` within if this one has dumps."""
+        """`run` on a generated site: here, or in `demo-workspace/` within if this one has dumps.
+
+        >>> print(workspace.demo())
+        """
         if self.has_dumps():
             return type(self)(self.path / "demo-workspace", quiet=self.quiet).demo()
         return self.run()
 
     def status(self) -> Status:
-        """Snapshots, label counts and models; what is stale, and what to do next."""
+        """Snapshots, label counts and models; what is stale, and what to do next.
+
+        >>> workspace.status().next_steps
+        """
         return state.status(self._folder)
 
     def has_dumps(self) -> bool:
-        """Whether it has or had any of the user's data. If not, a build is of the demo."""
+        """Whether it has or had any of the user's data. If not, a build is of the demo.
+
+        >>> workspace.has_dumps()
+        """
         return state.has_dumps(self._folder)
 
     def add(
@@ -141,7 +150,10 @@ class Workspace:
         date: Day | None = None,
         whole: bool | None = None,
     ) -> None:
-        """Link files into the workspace as `add` does, and leave the loading to the next build."""
+        """Link files into the workspace as `add` does, and leave the loading to the next build.
+
+        >>> workspace.register("dumps/beer", "dumps/ai")
+        """
         changes.register(self._folder, changes.find(paths, site, date, whole))
 
     def build(self, *dbt_options: str) -> None:
@@ -159,7 +171,10 @@ class Workspace:
         changes.remove(self._folder, site, date)
 
     def pending(self) -> list[str]:
-        """The snapshots that the next build would load, as `site/date`."""
+        """The snapshots that the next build would load, as `site/date`.
+
+        >>> workspace.pending()
+        """
         return sorted({each.snapshot.label for each in building.pending(self._folder).arrivals})
 
     def fetch(
@@ -183,35 +198,60 @@ class Workspace:
         return fetching.fetch(self._registry, site, recheck, limit, tag, host, base_url)
 
     def connect(self, *, read_only: bool = True) -> Connection:
-        """A DuckDB connection to the warehouse. Close it before anything writes there."""
+        """A DuckDB connection to the warehouse. Close it before anything writes there.
+
+        >>> with workspace.connect() as connection:
+        ...     connection.sql("from snapshots").show()
+        """
         return self._folder.connect(read_only=read_only)
 
     def features(self, site: str | None = None) -> DataFrame:
-        """`question_features`: labels, fitness for each target and every posting-time feature."""
+        """`question_features`: labels, fitness for each target and every posting-time feature.
+
+        >>> workspace.features("beer").query("is_fit_for_closed")
+        """
         return querying.questions(self._folder, "question_features", site)
 
     def labels(self, site: str | None = None) -> DataFrame:
-        """`question_labels`: what became of each question."""
+        """`question_labels`: what became of each question.
+
+        >>> workspace.labels("beer")["deletion_reason"].value_counts()
+        """
         return querying.questions(self._folder, "question_labels", site)
 
     def text(self, site: str | None = None) -> DataFrame:
-        """`question_text`: title, body and tags as asked."""
+        """`question_text`: title, body and tags as asked.
+
+        >>> workspace.text("beer")["title"]
+        """
         return querying.questions(self._folder, "question_text", site)
 
     def meta_features(self, site: str | None = None) -> DataFrame:
-        """`meta_features`: those of the DelPredictor paper."""
+        """`meta_features`: those of the DelPredictor paper.
+
+        >>> workspace.meta_features("beer").describe()
+        """
         return querying.questions(self._folder, "meta_features", site)
 
     def quality_metrics(self, site: str | None = None) -> DataFrame:
-        """`quality_metrics`: those of the review-queue paper."""
+        """`quality_metrics`: those of the review-queue paper.
+
+        >>> workspace.quality_metrics("beer").describe()
+        """
         return querying.questions(self._folder, "quality_metrics", site)
 
     def predictions(self, site: str | None = None) -> DataFrame:
-        """`predictions`: a row for each question and saved model."""
+        """`predictions`: a row for each question and saved model.
+
+        >>> workspace.predictions("beer").nlargest(5, "probability")
+        """
         return querying.predictions(self._folder, site)
 
     def analyses(self) -> dict[str, str]:
-        """What each ready analysis shows, by its name."""
+        """What each ready analysis shows, by its name.
+
+        >>> workspace.analyses()["survivorship"]
+        """
         return ad_hoc.descriptions()
 
     def query(
@@ -293,15 +333,24 @@ class Workspace:
     def score_batches(
         self, questions: scorer.Questions, *, site: str | None = None, model: str | None = None
     ) -> Iterator[list[dict[str, Any]]]:
-        """As `score`, in lists of dicts, for input of any length. It may be a binary stream."""
+        """As `score`, in lists of dicts, for input of any length. It may be a binary stream.
+
+        >>> next(workspace.score_batches("questions.jsonl"))
+        """
         return self._scorer.batches(questions, site, model)
 
     def models(self) -> DataFrame:
-        """The `saved_models` table, with `is_stale` and `has_stale_predictions`."""
+        """The `saved_models` table, with `is_stale` and `has_stale_predictions`.
+
+        >>> workspace.models().query("is_stale")
+        """
         return self._registry.table()
 
     def importances(self, site: str | None = None) -> DataFrame:
-        """What weighs most in one site's current model: `kind`, `name` and `weight`."""
+        """What weighs most in one site's current model: `kind`, `name` and `weight`.
+
+        >>> workspace.importances("beer").head(10)
+        """
         return self._registry.current(site).importances()
 
     def forget(self, model: str, site: str | None = None, target: str | None = None) -> None:
@@ -414,7 +463,10 @@ class Workspace:
     def export_queue(
         self, output: str | Path | None = None, format: str | None = None, **options: Any
     ) -> None:
-        """Stream `queue(**options)` as `export` does, or with neither argument as a listing."""
+        """Stream `queue(**options)` as `export` does, or with neither argument as a listing.
+
+        >>> workspace.export_queue("queue.csv", site="beer", limit=None)
+        """
         reviewing.export(self._folder, reviewing.Filters(**options), output, format)
 
     def report(self, site: str | None = None, output: str | Path | None = None) -> Path:

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Callable
-from copy import deepcopy
 from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
@@ -12,7 +11,16 @@ from pyscore.dumps.digests import Digests
 from pyscore.dumps.members import Members
 from pyscore.dumps.snapshots import Snapshot
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.archive import checks, cuts, merging, records, removal, undated, versions
+from pyscore.warehouse.archive import (
+    checks,
+    cuts,
+    joining,
+    merging,
+    records,
+    removal,
+    undated,
+    versions,
+)
 from pyscore.warehouse.archive.plan import Arrival, Plan, Request
 from pyscore.warehouse.archive.reading import Parser, Reading
 from pyscore.warehouse.archive.records import Load, LoadedSnapshot
@@ -152,7 +160,14 @@ class Loader:
         self, before: LoadedSnapshot, loads: dict[str, Load], arrival: Arrival, reading: Reading
     ) -> LoadedSnapshot | None:
         given = arrival.snapshot
-        after = self._joined(before, loads, arrival)
+        after, lost = joining.join(self._connection, before, loads, arrival)
+        files = {snapshots.name_in_inbox(file): self._digests[file] for file in given.files}
+        joining.note_files(before, after, files)
+        if lost:
+            others = (each for each in self._of_site(before.site) if each is not before)
+            staying = [load for each in (*others, after) for load in each.loads.values()]
+            loss = removal.describe_loss(self._connection, lost, staying)
+            self._say(f"Replacing {before.label} takes away {loss}.")
         hosts = (part.host for part in reading.parts.get("posts", []))
         after.host = given.settings.get("host") or after.host or next(filter(None, hosts), None)
         after.given_as_whole = given.settings.get("is_whole", after.given_as_whole)
@@ -200,7 +215,7 @@ class Loader:
             tag_files = reading.tag_files if name == "posts" else []
             digests = {self._digests[file] for part in read for file in part.files + tag_files}
             stored = held.loads.get(name) if held and may_merge else None
-            if stored and all(part.is_pages for part in read) and not _covers(digests, stored):
+            if stored and all(part.is_pages for part in read) and not stored.is_within(digests):
                 merging.add_stored_rows(incoming, read, stored)
                 digests.update(stored.digests)
             loads[name] = load = merging.finish(incoming, read, has_dump=has_dump)
@@ -231,55 +246,8 @@ class Loader:
                 f"{day}. Add it with the right --date, or correct the date in its folder's name."
             )
 
-    def _joined(
-        self, before: LoadedSnapshot, loads: dict[str, Load], arrival: Arrival
-    ) -> LoadedSnapshot:
-        """The snapshot with these loads. Without `--replace`, it loses nothing that it had."""
-        after = deepcopy(before)
-        lost = []
-        if arrival.may_replace and "posts" in loads:
-            lost = [load for name, load in before.loads.items() if name not in loads]
-            after = LoadedSnapshot(before.site, before.snapshot_date, host=before.host)
-            after.earliest_date = None if arrival.snapshot.date else before.earliest_date
-            after.former_digests = before.former_digests + before.digests
-        for name, load in sorted(loads.items(), key=lambda item: item[0] != "posts"):
-            stored = before.loads.get(name)
-            after.loads[name] = load
-            if stored is None:
-                continue
-            if versions.have_same_rows(self._connection, stored, load):
-                if set(stored.supplied).issuperset(load.supplied) and not arrival.may_replace:
-                    after.loads[name] = deepcopy(stored)
-                    after.loads[name].digests = load.digests
-                    after.loads[name].declared = load.declared
-            elif arrival.may_replace:
-                lost.append(stored)
-            elif arrival.is_reload and not _covers(set(load.digests), stored):
-                after.loads[name] = stored
-            elif not _covers(set(load.digests), stored):
-                raise _needs_replace(before, load, arrival.snapshot)
-        if lost:
-            others = (x for x in self._of_site(before.site) if x is not before)
-            staying = [load for each in (*others, after) for load in each.loads.values()]
-            loss = removal.describe_loss(self._connection, lost, staying)
-            self._say(f"Replacing {before.label} takes away {loss}.")
-
-        files = arrival.snapshot.files
-        in_use = {digest for load in after.loads.values() for digest in load.digests}
-        in_use.update(self._digests[file] for file in files)
-        former = {digest for load in before.loads.values() for digest in load.digests} - in_use
-        after.digests = sorted(in_use.union(after.digests) - former)
-        after.former_digests = sorted(former.union(after.former_digests).difference(after.digests))
-        after.file_names = sorted({*after.file_names, *map(snapshots.name_in_inbox, files)})
-        return after
-
     def _of_site(self, site: str) -> list[LoadedSnapshot]:
         return [self._loaded[key] for key in sorted(self._loaded) if key[0] == site]
-
-
-def _covers(digests: set[str], stored: Load) -> bool:
-    """Whether every file that a load came from is among these."""
-    return bool(stored.digests) and digests.issuperset(stored.digests)
 
 
 def _as_built(snapshot: LoadedSnapshot) -> object:
@@ -292,13 +260,4 @@ def _no_posts(given: Snapshot, reading: Reading) -> PyscoreError:
         f"{given.label} has no posts file, such as Posts.xml, and every snapshot needs one."
         f"{skipped} Add it together with the other files, or name their snapshot with --site and "
         "--date."
-    )
-
-
-def _needs_replace(held: LoadedSnapshot, load: Load, given: Snapshot) -> PyscoreError:
-    dated = "" if given.date else f"Its newest timestamp dates {load.label} {held.snapshot_date}. "
-    return PyscoreError(
-        f"{dated}{held.label} is loaded already, and {load.label} has other {load.table_name}. "
-        "Nothing was changed. To keep both, add it with another --date or --site. To put it in the "
-        "place of what is loaded, add it with --replace. If it lies in dumps/, move it out first."
     )

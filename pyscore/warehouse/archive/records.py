@@ -1,6 +1,7 @@
 """The record of what is loaded: snapshots, and the load of each of their tables."""
 
 import datetime
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 from uuid import uuid4
@@ -51,6 +52,10 @@ class Load:
     summary: str
     views: int | None
     digests: list[str]  # of the files that it came from
+
+    def is_within(self, digests: Collection[str]) -> bool:
+        """Whether every file that it came from is among these."""
+        return bool(self.digests) and set(self.digests).issubset(digests)
 
 
 @dataclass
