@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +68,13 @@ def find(paths: Iterable[Path], site: str | None = None, day: date | None = None
 def name_in_inbox(file: Path) -> str:
     """A file in its table's own folder takes that folder's name with it."""
     return "-".join(file.relative_to(_home(file)).parts)
+
+
+def format_1_fingerprint(snapshot: Snapshot) -> str:
+    """Format 1 knew files by their names, sizes and times, and then only all of them together."""
+    present = [file for file in snapshot.files if file.exists()]
+    states = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in present)
+    return sha256(json.dumps([states, snapshot.settings], sort_keys=True).encode()).hexdigest()[:32]
 
 
 def stored(dumps: Path) -> list[Snapshot]:

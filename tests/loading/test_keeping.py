@@ -87,12 +87,12 @@ def test_each_quarters_archive_under_the_same_name_is_kept(north, workspace):
 
 def test_only_replace_puts_other_files_in_a_snapshots_place(north, versions, workspace, capsys):
     workspace.add(north[1])
+    for add in (workspace.add, workspace.register):
+        with pytest.raises(PyscoreError, match=r"is loaded already.*--replace"):
+            add(north[0], site="north", date=north[1].name)
     other_site = versions["south", north[1].name][0]
-    for files in (north[0], other_site):
-        with pytest.raises(PyscoreError, match=r"is loaded already.*--replace"):
-            workspace.add(files, site="north", date=north[1].name)
-        with pytest.raises(PyscoreError, match=r"is loaded already.*--replace"):
-            workspace.register(files, site="north", date=north[1].name)
+    with pytest.raises(PyscoreError, match="is not from the same site"):
+        workspace.add(other_site, site="north", date=north[1].name, replace=True)
     ids = "select post_id from posts where post_type_id = 1"
     before = set(workspace.query(ids)["post_id"])
     workspace.add(north[0], date=north[1].name, replace=True)

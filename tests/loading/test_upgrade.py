@@ -89,6 +89,32 @@ def test_first_use_in_the_project_upgrades_both(project, released, pyscore_cli, 
     assert len(workspace.query("from snapshots")) == 4
 
 
+def test_an_export_that_format_1_dated_by_its_newest_row_is_undated(released, tmp_path, capsys):
+    header = "Id,PostTypeId,CreationDate,Title,Body,Score,ViewCount,OwnerUserId\n"
+    exports = {"guessed": "QueryResults.csv", "named": "2015-01-02/QueryResults.csv"}
+    for site, name in exports.items():
+        (export := tmp_path / "downloads" / site / name).parent.mkdir(parents=True)
+        export.write_text(f"{header}1,1,2015-01-02 10:00:00,Why?,<p>So</p>,1,900,7\n")
+    workspace = Workspace(tmp_path / "workspace")
+    subprocess.run(
+        [sys.executable, "-m", "pyscore", "add", tmp_path / "downloads", "-w", workspace.path],
+        cwd=released / "code",
+        check=True,
+    )
+    # The files of one site are away during the upgrade.
+    away = (tmp_path / "downloads/named").rename(tmp_path / "away")
+    dates = "select site, snapshot_date::varchar from raw.loaded_snapshots where earliest_date"
+    assert workspace.query(f"{dates} is null").to_numpy().tolist() == [["named", "2015-01-02"]]
+    away.rename(tmp_path / "downloads/named")
+    capsys.readouterr()
+    workspace.add(tmp_path / "downloads/guessed/QueryResults.csv", date="2020-06-01")
+    assert "is not the file" not in capsys.readouterr().err
+    assert workspace.query(
+        "select site, snapshot_date::varchar from snapshots order by all"
+    ).to_numpy().tolist() == [["guessed", "2020-06-01"], ["named", "2015-01-02"]]
+    assert workspace.pending() == []
+
+
 def test_a_killed_upgrade_is_finished_from_anywhere(project, released, tmp_path, monkeypatch):
     workspace = Workspace((project / "workspace").rename(tmp_path / "moved"), quiet=True)
     monkeypatch.chdir(tmp_path)

@@ -131,11 +131,30 @@ def _refuse_another_site(
     found = connection.execute(_STRANGERS, {"new": sorted(new)}).fetchall()
     for later, earlier, differing, shared in found:
         stranger, other = (later, earlier) if later in new else (earlier, later)
-        raise PyscoreError(
-            f"{files[stranger]} is not from the same site as {files[other]}: {differing:,} of the "
-            f"{shared:,} ids that they share differ in creation time by more than a day. "
-            "Add it under a name of its own, with --site."
-        )
+        raise _another_site(files[stranger], files[other], differing, shared)
+
+
+def refuse_posts_of_another_site(connection: Connection, stored: Load, arrived: Load) -> None:
+    """For posts that would take the place of others, and so are never seen beside them."""
+    [(differing, shared)] = connection.execute(
+        f"""
+        select
+            count(*) filter (where abs(epoch(new.creation_date - old.creation_date)) > 86400),
+            count(*)
+        from ({shown([stored])}) as old
+        inner join ({shown([arrived])}) as new using (post_id)
+        """
+    ).fetchall()
+    if differing > shared / 2:
+        raise _another_site(arrived.label, stored.label, differing, shared)
+
+
+def _another_site(stranger: str, other: str, differing: int, shared: int) -> PyscoreError:
+    return PyscoreError(
+        f"{stranger} is not from the same site as {other}: {differing:,} of the {shared:,} ids "
+        "that they share differ in creation time by more than a day. Add it under a name of its "
+        "own, with --site. If the loaded one is the mistake, `pyscore remove` takes it away."
+    )
 
 
 def _is_taken_as_whole(snapshot: LoadedSnapshot) -> bool:

@@ -1,16 +1,14 @@
 """Converts the raw tables of format 1, which stored every snapshot whole. It needs no dump."""
 
-import json
 import shutil
 from collections.abc import Callable
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from pyscore.dumps import snapshots
+from pyscore.dumps import names, snapshots
 from pyscore.dumps.digests import Digests
 from pyscore.dumps.snapshots import Snapshot
-from pyscore.warehouse.archive import cuts, merging, records
+from pyscore.warehouse.archive import cuts, merging, records, undated
 from pyscore.warehouse.archive.reading import PartRead
 from pyscore.warehouse.archive.records import Load, LoadedSnapshot
 from pyscore.warehouse.archive.tables import Table
@@ -47,8 +45,8 @@ def convert(
     """`long_texts` has each table's long text, and SQL for its hash. Call it in a transaction."""
     rows = connection.sql("from raw.raw_snapshots order by site, snapshot_date").to_dicts()
     say(f"Upgrading {workspace} to format 2. This is done once, and takes as long as a build.")
-    names = [name for name in long_texts if has_table(connection, name, "raw")]
-    tables = [_create_table(connection, name, long_texts[name][0]) for name in names]
+    held = [name for name in long_texts if has_table(connection, name, "raw")]
+    tables = [_create_table(connection, name, long_texts[name][0]) for name in held]
     inbox = snapshots.stored(workspace / "dumps") + snapshots.stored(workspace / "demo")
     with Digests(workspace) as digests:
         for row in rows:
@@ -65,13 +63,39 @@ def convert(
             if row["newest_at"] not in (load.newest_at for load in snapshot.loads.values()):
                 snapshot.loads["posts"].newest_at = row["newest_at"]
             snapshot.cut_tables = cuts.cut_tables(connection, snapshot)
+            if _may_be_undated_export(snapshot, row, links := _links(workspace, snapshot)):
+                snapshot.earliest_date = snapshot.snapshot_date
+                if links:
+                    folder = links[0].parent
+                    folder.rename(folder.with_name(f"{snapshots.UNDATED}{folder.name}"))
             snapshot.renew()
             records.write(connection, snapshot)
-    connection.execute("".join(f"drop table raw.{name};" for name in names) + _RETIRED)
+    loaded = list(records.read(connection).values())
+    for site in {each.site for each in loaded}:
+        undated.place_last(connection, [each for each in loaded if each.site == site])
+    for export in (each for each in loaded if each.is_undated):
+        say(undated.notice(export))
+    connection.execute("".join(f"drop table raw.{name};" for name in held) + _RETIRED)
     # A command of format 1 that was killed left the files that it had set aside here.
     if (set_aside := workspace / "dumps" / ".undo").exists():
         (workspace / "removed").mkdir(exist_ok=True)
         shutil.move(set_aside, workspace / "removed" / "set-aside")
+
+
+def _links(workspace: Path, snapshot: LoadedSnapshot) -> list[Path]:
+    """What lies in the folder where `add` put the snapshot's links."""
+    folder = workspace / "dumps" / snapshot.site / str(snapshot.snapshot_date)
+    return sorted(file for file in folder.glob("*") if file.name != names.SETTINGS_FILE)
+
+
+def _may_be_undated_export(snapshot: LoadedSnapshot, row: Row, links: list[Path]) -> bool:
+    """Format 1 dated these by their newest timestamp, and did not record that it had."""
+    day = snapshot.snapshot_date
+    is_export = not snapshot.is_whole and row["posts_file"] != snapshot.label  # as pages have
+    is_dated_by_name = any(
+        not link.is_symlink() or day in map(names.date_in, link.readlink().parts) for link in links
+    )
+    return is_export and day == row["newest_at"].date() and not is_dated_by_name
 
 
 def _create_table(connection: Connection, name: str, long_text: str | None) -> Table:
@@ -123,18 +147,15 @@ def _load(connection: Connection, table: Table, text_hash: str, row: Row) -> Loa
 def _recognise_files(
     snapshot: LoadedSnapshot, fingerprint: str, found: Snapshot, digests: Digests
 ) -> None:
-    """Format 1 knew files by their names, sizes and times, and then only all of them together."""
     if found.site != snapshot.site or found.date not in (None, snapshot.snapshot_date):
         return
     present = [file for file in found.files if file.exists()]
-    states = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in present)
-    described = json.dumps([states, found.settings], sort_keys=True)
-    if sha256(described.encode()).hexdigest()[:32] == fingerprint:
+    if snapshots.format_1_fingerprint(found) == fingerprint:
         snapshot.digests = sorted({digests[file] for file in present})
     elif found.date:
         # They may be the loaded files or not, so they are left alone. A build reports a download
-        # that has been written since it was linked.
-        snapshot.former_digests = [
+        # that has been written since it was linked. The fingerprint tells those that come back.
+        snapshot.former_digests = [fingerprint] + [
             digests[file] for file in present if file.stat().st_mtime <= file.lstat().st_mtime
         ]
     else:

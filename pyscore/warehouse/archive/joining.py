@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pyscore.dumps.snapshots import Snapshot
 from pyscore.errors import PyscoreError
+from pyscore.warehouse.archive.checks import refuse_posts_of_another_site
 from pyscore.warehouse.archive.plan import Arrival
 from pyscore.warehouse.archive.records import Load, LoadedSnapshot
 from pyscore.warehouse.archive.versions import have_same_rows
@@ -29,7 +30,10 @@ def join(
         if have_same_rows(connection, stored, load):
             if set(stored.supplied).issuperset(load.supplied) and not arrival.may_replace:
                 after.loads[name] = replace(stored, digests=load.digests, declared=load.declared)
-        elif arrival.may_replace:
+            continue
+        if name == "posts":
+            refuse_posts_of_another_site(connection, stored, load)
+        if arrival.may_replace:
             lost.append(stored)
         elif not stored.is_within(load.digests):
             if not arrival.is_reload:

@@ -129,6 +129,8 @@ class Loader:
             if replace(held, loads=loads).is_undated:
                 held.snapshot_date = date.max  # until it is given its place
             else:
+                if not is_dated:
+                    self._say(f"Dated {given.label} {day}, by its newest timestamp.")
                 self._make_way(given, day)
                 held = self._loaded.get((given.site, day), replace(held, earliest_date=None))
         return self._record(held, loads, arrival, reading)
@@ -186,10 +188,7 @@ class Loader:
         undated.place_last(self._connection, self._of_site(after.site))
         self._index()
         if after.is_undated and not before.revision:
-            self._say(
-                f"{after.loads['posts'].label} has no date, so it counts as the latest snapshot of "
-                f"{after.site}, and its view counts reach no feature. --date says when it is from."
-            )
+            self._say(undated.notice(self._loaded[after.site, after.snapshot_date]))
         kept = {load.load_id for load in after.loads.values()}
         going = [before, *self._dated_twins]
         dropped = [load for each in going for load in each.loads.values()] + list(loads.values())
@@ -234,7 +233,6 @@ class Loader:
         newest = max(filter(None, times), default=None)
         if newest is None:
             raise PyscoreError(f"{given.label} holds no timestamp to date it by. Pass --date.")
-        self._say(f"Dated {given.label} {newest.date()}, by its newest timestamp.")
         return newest.date()
 
     def _refuse_far_newer(self, reading: Reading, posts: Load, day: date) -> None:

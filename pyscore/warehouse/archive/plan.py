@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pyscore.dumps import names
 from pyscore.dumps.digests import Digests
-from pyscore.dumps.snapshots import Snapshot, name_in_inbox
+from pyscore.dumps.snapshots import Snapshot, format_1_fingerprint, name_in_inbox
 from pyscore.warehouse.archive.records import Key, Load, LoadedSnapshot
 
 
@@ -63,7 +63,10 @@ class Plan:
     def make(self, inbox: list[Snapshot], request: Request) -> "Plan":
         taken = set()
         inbox = list(map(self.under_old_name, inbox))
-        for given in map(self.under_old_name, request.snapshots):
+        for named in request.snapshots:
+            given = self.under_old_name(named)
+            if given.site != named.site:
+                self.notices.append(f"{named.site} is taken as {given.site}, its name here.")
             held = self.loaded_as(given)
             beside = [
                 s for s in inbox if given.date and (s.site, s.date) == (given.site, given.date)
@@ -126,10 +129,12 @@ class Plan:
                 self.arrivals.append(Arrival(found))
             return
         if changed := self._changed(held, present):
-            if not self._is_known(held.site, changed[0]):
+            is_as_upgraded = format_1_fingerprint(found) in held.former_digests
+            if not (is_as_upgraded or self._is_known(held.site, changed[0])):
+                later = changed[0].resolve().parent if len(present) > 1 else changed[0].resolve()
                 self.notices.append(
                     f"{changed[0]} is not the file that was loaded as {held.label}, whose rows "
-                    f"stay. If it is a later dump, `pyscore add {changed[0].resolve()}` with "
+                    f"stay. If it is a later dump, `pyscore add {later}` with "
                     "--site and its own --date keeps both. With --replace, it takes their place."
                 )
             return

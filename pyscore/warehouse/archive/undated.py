@@ -26,6 +26,14 @@ def place_last(connection: Connection, snapshots: list[LoadedSnapshot]) -> None:
     move(connection, moves)
 
 
+def notice(export: LoadedSnapshot) -> str:
+    return (
+        f"{export.loads['posts'].label} has no date, so it counts as the latest snapshot, "
+        f"{export.label}, and its view counts reach no feature. Adding it with --date says when "
+        "it is from."
+    )
+
+
 def move(connection: Connection, moves: list[tuple[LoadedSnapshot, date]]) -> None:
     for snapshot, _ in moves:
         records.erase(connection, snapshot)
