@@ -17,8 +17,9 @@ setup: .venv/.core
 demo: .venv/.core
 	$(BIN)/pyscore demo
 
+# Each process has a core. In the folders' order, the slow loading tests are not left to the end.
 test: .venv/.dev
-	$(BIN)/pytest -n auto --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

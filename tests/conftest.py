@@ -1,5 +1,6 @@
 """Generated sites, real data and built workspaces, shared by every test."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -18,6 +19,8 @@ ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("PYSCORE_TEST_DATA", ROOT.parent / "shared" / "data"))
 
 os.environ.setdefault("PYSCORE_WAIT", "2")
+# dbt makes millions of objects, and the usual threshold has the whole heap searched over and over.
+gc.set_threshold(200_000, 50, 50)
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
 

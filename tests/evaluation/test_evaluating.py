@@ -115,7 +115,8 @@ def test_results_of_shuffled_labels_are_not_saved(sites):
         for shuffle in (False, True)
     )
     assert not control.predictions["label"].equals(true.predictions["label"])
-    assert sites.evaluation("text-only-title", site=ONCE).results.equals(true.results[:1])
+    saved = sites.evaluation("text-only-title", site=ONCE, target="low_quality")
+    assert saved.results.equals(true.results[:1])
 
 
 def test_shuffled_labels_bring_a_model_to_chance_on_a_large_real_site(real, copy_of):

@@ -26,7 +26,10 @@
         and (
             rule.max_score is null
             or {{ state }}.score
-            <= if({{ state }}.is_owner_deleted, rule.max_score_without_owner, rule.max_score)
+            <= case
+                when {{ state }}.is_owner_deleted then rule.max_score_without_owner
+                else rule.max_score
+            end
         )
         and coalesce({{ state }}.answer_count <= rule.max_answers, true)
         and coalesce({{ state }}.comment_count <= rule.max_comments, true)
