@@ -63,9 +63,11 @@ def project(released, tmp_path):
 
 def check_is_whole(workspace, released):
     old = released / "project/workspace/warehouse.duckdb"
-    assert (
-        differing(derived_tables(workspace.warehouse_path, KEPT), derived_tables(old, KEPT)) == []
-    )
+    with duckdb.connect(old, read_only=True) as connection:
+        columns = {name: ", ".join(connection.sql(f"from {name}").columns) for name in KEPT}
+    kept = [f"(select {listed} from {name})" for name, listed in columns.items()]
+    upgraded = derived_tables(workspace.warehouse_path, kept)
+    assert differing(upgraded, derived_tables(old, kept)) == []
     results = ["(select question_id from predictions)", "evaluation_results"]
     results += ["(select site, model, target, goal, is_current from saved_models)"]
     assert derived_tables(workspace.warehouse_path, results) == derived_tables(old, results)
