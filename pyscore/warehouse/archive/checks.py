@@ -10,12 +10,15 @@ from pyscore.warehouse.archive.records import Load, LoadedSnapshot
 from pyscore.warehouse.archive.versions import shown
 from pyscore.warehouse.connection import Connection
 
-_STRANGERS = """
+# Two posts of one id are different posts if they were created further apart than this.
+_DAY_SECONDS = 86400
+
+_STRANGERS = f"""
 with sightings as (
     select
         snapshot_date,
         lag(snapshot_date) over by_post as earlier_date,
-        abs(epoch(creation_date - lag(creation_date) over by_post)) > 86400 as differs
+        abs(epoch(creation_date - lag(creation_date) over by_post)) > {_DAY_SECONDS} as differs
     from site_posts
     where post_id in (select post_id from site_posts where snapshot_date in $new)
     window by_post as (partition by post_id order by snapshot_date)
@@ -139,7 +142,9 @@ def refuse_posts_of_another_site(connection: Connection, stored: Load, arrived: 
     [(differing, shared)] = connection.execute(
         f"""
         select
-            count(*) filter (where abs(epoch(new.creation_date - old.creation_date)) > 86400),
+            count(*) filter (
+                where abs(epoch(new.creation_date - old.creation_date)) > {_DAY_SECONDS}
+            ),
             count(*)
         from ({shown([stored])}) as old
         inner join ({shown([arrived])}) as new using (post_id)
