@@ -98,7 +98,7 @@ class Workspace:
         >>> print(workspace.run("beer.stackexchange.com.7z"))
         """
         found = changes.find(paths, site, date, whole)
-        return running.run(self._registry, found, replace, model, target)
+        return running.run(self._folder, lambda: self._registry, found, replace, model, target)
 
     def demo(self) -> Status:
         """`run` on a generated site: here, or in `demo-workspace/` within if this one has dumps.

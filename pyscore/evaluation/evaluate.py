@@ -1,14 +1,11 @@
 """Running an evaluation on the warehouse's rows."""
 
-import os
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import joblib
-
 from pyscore.errors import TooFewPositives
-from pyscore.evaluation import stored
+from pyscore.evaluation import stored, workers
 from pyscore.learning.catalog import Model, Recipe, Setting, recipe_of
 from pyscore.learning.evaluation.protocols import folds_of
 from pyscore.learning.evaluation.study import Study, conclude
@@ -22,8 +19,6 @@ from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.folder import Folder
 from pyscore.warehouse.sites import chosen_sites, reading
 
-# Training rows, over all models and folds, from which more processes repay their start-up.
-WORTH_WORKERS = 25_000
 _PROGRESS_SECONDS = 10
 
 Names = str | Sequence[str] | None
@@ -111,9 +106,9 @@ def _trial(
     return trial, keys | counts
 
 
-def _run(folder: Folder, trials: list[Trial], workers: int) -> list[Outcome]:
+def _run(folder: Folder, trials: list[Trial], processes: int) -> list[Outcome]:
     outcomes, said = [], time.monotonic()
-    for outcome in run_trials(trials, workers):
+    for outcome in run_trials(trials, processes):
         outcomes.append(outcome)
         if time.monotonic() - said > _PROGRESS_SECONDS:
             folder.say(f"  {len(outcomes)} of {sum(len(t.folds) for t in trials)} folds")
@@ -124,9 +119,9 @@ def _run(folder: Folder, trials: list[Trial], workers: int) -> list[Outcome]:
 def _workers(models: Mapping[str, Recipe], trials: list[Trial], sites: int) -> int:
     work = sum(len(fold.train) * len(trial.models) for trial in trials for fold in trial.folds)
     # A user's estimator stays in this process: it may hold anything, or have workers of its own.
-    if any(recipe.is_custom for recipe in models.values()) or work * sites < WORTH_WORKERS:
+    if any(recipe.is_custom for recipe in models.values()):
         return 1
-    return int(os.environ.get("PYSCORE_THREADS") or joblib.cpu_count())
+    return workers.count_for(work * sites)
 
 
 def _listed(value: Any) -> list[Any]:

@@ -183,7 +183,7 @@ def test_folds_with_one_class_are_printed_as_such(sites):
 def test_two_processes_give_the_figures_of_one(sites, monkeypatch):
     alone = sites.evaluate(QUICK, site=ONCE)
     monkeypatch.setenv("PYSCORE_THREADS", "2")
-    monkeypatch.setattr("pyscore.evaluation.evaluate.WORTH_WORKERS", 0)
+    monkeypatch.setattr("pyscore.evaluation.workers.WORTH_STARTING", 0)
     assert sites.evaluate(QUICK, site=ONCE).predictions.equals(alone.predictions)
 
 

@@ -73,6 +73,7 @@ FUNCTIONS = (render_markdown, decode_entities, porter_stem)
 
 
 def register(connection: Connection) -> None:
+    _stemmer()  # Two of DuckDB's threads must not import it at once.
     for function in FUNCTIONS:
         connection.create_function(
             function.__name__, _over_column(function), [VARCHAR], VARCHAR, type=PythonUDFType.ARROW
