@@ -115,6 +115,9 @@ class Benchmark:
             f"{seconds['many'] / seconds['one']:.2f}x ({seconds['many']:.1f} s against "
             f"{seconds['one']:.1f} s)",
         )
+        # Beside those newer questions, the old dump would be refused as a cut.
+        page_day = next(self.inputs.page_after(sites["many"]).iterdir()).name
+        self._pyscore("many", "remove", sites["many"].name, page_day)
         warehouse, [dump] = self.folder / "many" / "warehouse.duckdb", sites["many"].iterdir()
         further = {
             "the same dump under a later date": (dump, "2030-01-01", "under 15%"),
