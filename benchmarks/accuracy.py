@@ -14,10 +14,13 @@ from pyscore import Workspace
 from pyscore.learning.catalog import BASELINES, Setting, recipe_of
 from pyscore.learning.evaluation import KEYS, POOLED
 from pyscore.learning.evaluation.protocols import folds_of
+from pyscore.learning.evaluation.splits import Splits
 from pyscore.learning.evaluation.study import conclude
 from pyscore.learning.evaluation.summary import Evaluation
-from pyscore.learning.evaluation.trials import Trial, run_trials
+from pyscore.learning.evaluation.trials import Entry, Trial, run_trials
+from pyscore.learning.labels import with_usable_dates
 from pyscore.tasks import DEFAULT_TASK
+from pyscore.tasks.targets import Target
 from pyscore.tasks.task import MAX_TRAINING_ROWS
 from pyscore.warehouse import frames
 
@@ -71,13 +74,14 @@ def ablation(workspace: Workspace, name: str, inner: bool) -> dict[str, str]:
     with workspace.connect() as connection:
         for site in sites:
             setting = Setting(site, frames.feature_groups(connection))
-            rows = DEFAULT_TASK.labelled(connection, site, target, MAX_TRAINING_ROWS)
+            rows = DEFAULT_TASK.labelled(connection, site, Target(target), MAX_TRAINING_ROWS)
             rows = rows[: len(rows) // 2] if inner else rows
-            keys = dict(zip(KEYS, (site, target, "rolling", False), strict=True))
+            keys = dict(zip(KEYS, ("ablation", site, target, "rolling", False), strict=True))
             folds = folds_of("rolling", rows["asked_at"])
-            trials.append(Trial(keys, variants(setting), rows, folds))
-    names = list(trials[0].models)
-    evaluation = conclude(list(run_trials(trials)), [trial.keys for trial in trials], names)
+            entries = [Entry(part, 0, model) for part, model in variants(setting).items()]
+            trials.append(Trial(keys, entries, Splits(with_usable_dates(rows), folds)))
+    names = [entry.name for entry in trials[0].entries]
+    evaluation = conclude(list(run_trials(trials)), [trial.keys for trial in trials], [], names)
     return {part: _lead(evaluation, part) for part in names[1:]}
 
 

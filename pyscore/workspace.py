@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from pyscore import audit as auditing
     from pyscore import running, upgrading
     from pyscore.api import fetching
-    from pyscore.evaluation import evaluate as evaluating
+    from pyscore.evaluation import dataset, publishing, runs
+    from pyscore.evaluation import entry as evaluating
+    from pyscore.evaluation import experiment as experiments
     from pyscore.learning.catalog import Model
     from pyscore.learning.evaluation.summary import Evaluation
     from pyscore.learning.review_queue.study import Study
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from pyscore.review import queue as reviewing
     from pyscore.scoring import predictions as predicting
     from pyscore.scoring import scorer
+    from pyscore.tasks.targets import Given as Target
     from pyscore.training import train as training
     from pyscore.warehouse.connection import Connection
 else:
@@ -42,15 +45,19 @@ else:
     auditing = LazyModule("pyscore.audit")
     building = LazyModule("pyscore.loading.build")
     changes = LazyModule("pyscore.loading.changes")
-    evaluating = LazyModule("pyscore.evaluation.evaluate")
+    dataset = LazyModule("pyscore.evaluation.dataset")
+    evaluating = LazyModule("pyscore.evaluation.entry")
+    experiments = LazyModule("pyscore.evaluation.experiment")
     fetching = LazyModule("pyscore.api.fetching")
     gathering = LazyModule("pyscore.reporting.report.gathering")
     predicting = LazyModule("pyscore.scoring.predictions")
+    publishing = LazyModule("pyscore.evaluation.publishing")
     querying = LazyModule("pyscore.querying.query")
     refining = LazyModule("pyscore.refinement.refine")
     registry = LazyModule("pyscore.registry.registry")
     reviewing = LazyModule("pyscore.review.queue")
     running = LazyModule("pyscore.running")
+    runs = LazyModule("pyscore.evaluation.runs")
     scorer = LazyModule("pyscore.scoring.scorer")
     state = LazyModule("pyscore.reporting.state")
     training = LazyModule("pyscore.training.train")
@@ -292,24 +299,31 @@ class Workspace:
     def train(
         self,
         model: Model | None = None,
-        target: str | None = None,
+        target: Target = None,
         site: str | None = None,
         *,
         precision: Share | None = None,
         recall: Share | None = None,
         budget: Share | None = None,
         seed: int = 0,
+        where: str | None = None,
+        without: Names = (),
+        allow_leak: bool = False,
     ) -> DataFrame:
         """Fit and save a model for each site, and give their rows of `saved_models`.
 
-        `model` is a name, a scikit-learn classifier, or a pair of a name and a classifier. Unless
-        `target` is given, each site's labels decide it. The threshold serves `precision`, `recall`
-        or `budget`, else best F1. The same `seed` and rows give the same model.
+        `model` is a name, a scikit-learn classifier, or a pair of a name and a classifier. `target`
+        is a name, a Series of labels by `question_id`, or a frame like a target model; without one,
+        each site's labels decide. The threshold serves `precision`, `recall` or `budget`, else best
+        F1. `where` is SQL that chooses the rows, and `without` names features to leave out. One
+        that fails the audit is refused unless `allow_leak` is set. The same `seed` and rows give
+        the same model.
 
         >>> workspace.train("stacked", "closed", budget="5%")
         """
         goal = training.Goal.of(precision, recall, budget)
-        return training.train(self._registry, model, target, site, goal, seed)
+        subset = training.Subset.of(where, without)
+        return training.train(self._registry, model, target, site, goal, seed, subset, allow_leak)
 
     def predict(self, site: str | None = None, model: str | None = None) -> DataFrame:
         """Write `predictions` from `model`, or else every saved one, and give their counts.
@@ -371,40 +385,128 @@ class Workspace:
         self,
         models: Model | Sequence[Model] | None = None,
         protocol: str = "rolling",
-        target: str | None = None,
+        target: Target = None,
         site: Names | None = None,
         *,
+        name: str | None = None,
+        where: str | None = None,
+        without: Names = (),
+        train_site: Names | None = None,
+        allow_leak: bool = False,
         balance: bool = False,
         shuffle_labels: bool = False,
         max_rows: int | None = None,
         seed: int = 0,
+        seeds: int = 1,
+        per_day: int | None = None,
     ) -> Evaluation:
-        """Test `models` on questions later than their training rows, and save the figures.
+        """Test `models` on questions later than their training rows, and keep the run.
 
-        Each is given as for `train`, and the first is compared with the others. `protocol` is
-        rolling or paper. `balance` samples negatives down to the paper's share, and `max_rows` a
-        site to that size. `shuffle_labels` is a control, whose figures are not saved.
+        They, `target`, `where`, `without` and `allow_leak` are given as for `train`, and the first
+        is compared with the others. `protocol` is rolling, paper or replay, which shows `per_day`
+        questions. A run with a `name` is never displaced. `train_site` trains on other sites, and
+        `seeds` repeats each fit. `balance` samples negatives down to the paper's share, and
+        `max_rows` a site to that size. `shuffle_labels` is a control, whose figures are not saved.
 
-        >>> workspace.evaluate([LogisticRegression(), "stacked"]).results
+        >>> workspace.evaluate([LogisticRegression(), "stacked"], name="first").results
         """
-        study = evaluating.Study(protocol, balance, shuffle_labels, max_rows, seed)
-        return evaluating.evaluate(self._folder, study, models, target, site)
+        study = experiments.Study(protocol, balance, shuffle_labels, max_rows, seed, seeds, per_day)
+        subset = experiments.Subset.of(where, without)
+        asked = experiments.Experiment(study, target, site, subset, train_site, allow_leak, name)
+        return evaluating.make(self._folder, asked, models)
 
     def evaluation(
         self,
         models: Names | None = None,
-        protocol: str = "rolling",
+        protocol: str | None = None,
         target: str | None = None,
         site: Names | None = None,
         *,
+        name: str | None = None,
         balance: bool = False,
     ) -> Evaluation:
-        """The figures of `evaluate` again, from the saved predictions, with no fitting.
+        """The figures of the run `name`, or of the latest rolling one, with no fitting.
 
         >>> workspace.evaluation(["stacked", "delpredictor"]).comparisons
         """
-        study = evaluating.Study(protocol, balance)
-        return evaluating.saved(self._folder, study, models, target, site)
+        if protocol or balance:
+            protocol = experiments.Study(protocol or "rolling", balance).name
+        return evaluating.saved(self._folder, name, protocol, target, site, models)
+
+    def runs(self) -> DataFrame:
+        """The saved runs: a row for each site and target, with its leading model's ROC AUC.
+
+        >>> workspace.runs().query("is_named")
+        """
+        return runs.listing(self._folder)
+
+    def record(self, run: str) -> list[dict[str, Any]]:
+        """All that is needed to repeat a run, in JSON's types: its rows of `evaluation_runs`.
+
+        >>> Path("first.json").write_text(json.dumps(workspace.record("first")))
+        """
+        return runs.record(self._folder, run)
+
+    def repeat(
+        self,
+        run: str | Path | list[dict[str, Any]],
+        *,
+        name: str | None = None,
+        models: Model | Sequence[Model] | None = None,
+    ) -> Evaluation:
+        """Make a run again, from its name, its record or a file of that, and say if it agrees.
+
+        `models` gives those of your own classifiers that a record cannot hold.
+
+        >>> Workspace("elsewhere").repeat("first.json")
+        """
+        return evaluating.repeat(self._registry, run, name, models)
+
+    def compare(self, run: str, baseline: str) -> DataFrame:
+        """`run` less `baseline`, with paired tests, on the questions that both tested.
+
+        >>> workspace.compare("first", "no-asker").query("measure == 'roc_auc'")
+        """
+        return runs.compare(self._folder, run, baseline)
+
+    def forget_run(self, run: str) -> None:
+        """Delete a run, with its predictions and figures.
+
+        >>> workspace.forget_run("first")
+        """
+        runs.forget(self._folder, run)
+
+    def export_results(self, run: str | Evaluation, output: str | Path) -> list[Path]:
+        """Write a run's figures (PDF, SVG), tables (LaTeX, CSV), record and attribution.
+
+        >>> workspace.export_results("first", "paper")
+        """
+        evaluation = self.evaluation(name=run) if isinstance(run, str) else run
+        return publishing.export(self._folder, evaluation, output)
+
+    def export_dataset(
+        self,
+        output: str | Path,
+        target: Target = None,
+        site: Names | None = None,
+        *,
+        protocol: str = "rolling",
+        where: str | None = None,
+        without: Names = (),
+        train_site: Names | None = None,
+        allow_leak: bool = False,
+        balance: bool = False,
+        max_rows: int | None = None,
+        seed: int = 0,
+    ) -> Path:
+        """Write the questions and folds that `evaluate` would use, and a card, into a folder.
+
+        >>> workspace.export_dataset("for-a-colleague", "closed", without="asker")
+        """
+        study = experiments.Study(protocol, balance, False, max_rows, seed)
+        subset = experiments.Subset.of(where, without)
+        asked = experiments.Experiment(study, target, site, subset, train_site, allow_leak)
+        return dataset.export(self._folder, asked, output)
 
     def refine(
         self,

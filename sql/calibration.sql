@@ -6,10 +6,11 @@ select
     protocol,
     model,
     least(floor(score * 10), 9) / 10 as band_from,
-    count(*) as questions,
+    count(*) // count(distinct seed) as questions,
     round(avg(score), 4) as mean_score,
-    round(avg(cast(label as integer)), 4) as observed_rate
+    round(avg(cast(label as integer)), 4) as observed_rate,
+    run
 from evaluation_predictions
 where model not like '%flag-all'
 group by all
-order by site, target, protocol, model, band_from
+order by run, site, target, protocol, model, band_from

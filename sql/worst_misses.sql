@@ -10,8 +10,10 @@ with worst as (
         if(label, 'missed', 'false alarm') as mistake,
         abs(cast(label as integer) - score) as error
     from evaluation_predictions
+    inner join model_evaluations using (run, site, model, target, protocol)
     inner join saved_models using (site, model, target)
-    where is_current and protocol = 'rolling' and label != is_flagged
+    inner join evaluation_runs using (run, site, target, protocol)
+    where is_current and seed = seeds[1] and label != is_flagged
     qualify row_number() over (partition by site, label order by error desc, question_id asc) <= 10
 )
 

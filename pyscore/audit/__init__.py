@@ -9,7 +9,7 @@ from pyscore.audit.models import UNRESOLVED, Models, declaration
 from pyscore.audit.reads import Read, Reads, as_condition
 from pyscore.audit.timing import ANY_TIME
 from pyscore.errors import PyscoreError
-from pyscore.warehouse.connection import has_table
+from pyscore.warehouse.connection import Connection, has_table
 from pyscore.warehouse.folder import Folder
 from pyscore.warehouse.sites import reading
 
@@ -71,13 +71,17 @@ class Audit:
 def audit(folder: Folder, column: str | None = None) -> Audit:
     """The lineage of every input of the posting-time models, or of one column."""
     with reading(folder) as connection:
-        models = Models(connection) if has_table(connection, "models", "build") else None
-        if models is None or _VIEW not in models.built:
-            raise PyscoreError("The warehouse has no features yet. Run `pyscore build`.")
-        features = _features(models)
-        if column is not None:
-            features = _chosen(models, features, column.lower())
-        lines = [line for name, reads in features.items() for line in _lines(models, name, reads)]
+        return trace(connection, column)
+
+
+def trace(connection: Connection, column: str | None = None) -> Audit:
+    models = Models(connection) if has_table(connection, "models", "build") else None
+    if models is None or _VIEW not in models.built:
+        raise PyscoreError("The warehouse has no features yet. Run `pyscore build`.")
+    features = _features(models)
+    if column is not None:
+        features = _chosen(models, features, column.lower())
+    lines = [line for name, reads in features.items() for line in _lines(models, name, reads)]
     return Audit(list(features), lines)
 
 

@@ -8,6 +8,7 @@ import click
 from pyscore.cli import (
     auditing,
     evaluating,
+    experiments,
     fetching,
     loading,
     querying,
@@ -25,6 +26,7 @@ _MODULES = (
     loading,
     training,
     evaluating,
+    experiments,
     reviewing,
     refining,
     querying,

@@ -1,32 +1,36 @@
 """Commands: time-ordered evaluation and the DelPredictor study."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from pyscore.cli.options import seed_option, table_format_option, target_option, workspace_option
+from pyscore.cli.options import (
+    seed_option,
+    split_options,
+    subset_options,
+    table_format_option,
+    target_option,
+    workspace_option,
+)
 from pyscore.errors import PyscoreError
-from pyscore.formatting.tables import render
 from pyscore.formatting.terminal import inert
 from pyscore.workspace import Workspace
 
-if TYPE_CHECKING:
-    from pyscore.learning.evaluation.tables import Table
-
-_SUFFIXES = {"table": "txt", "csv": "csv", "json": "json", "markdown": "md", "latex": "tex"}
-_TITLES = {"table": "{}\n", "markdown": "### {}\n\n", "latex": "% {}\n"}
 _PAPER_TABLES = [f"table-{number}" for number in range(2, 8)]
-_TABLES = ["results", "intervals", "comparisons", "unscored", "undated", "folds", *_PAPER_TABLES]
+_TABLES = "results intervals comparisons seeds askers without-asker unscored undated folds".split()
+_TABLES += _PAPER_TABLES
+_CHOOSING_SAVED = ("models", "protocol", "target", "site", "balance", "name")
+_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command()
 @click.option(
     "--protocol",
-    type=click.Choice(["rolling", "paper"]),
-    default="rolling",
-    show_default=True,
-    help="rolling: five folds, each trained on all earlier questions. paper: DelPredictor's study.",
+    type=click.Choice(["rolling", "paper", "replay"]),
+    help="rolling: five folds, each trained on all earlier questions. paper: DelPredictor's study. "
+    "replay: the queue, day by day, beside newest first and lowest score first.  "
+    "[default: rolling]",
 )
 @click.option(
     "--model",
@@ -37,66 +41,78 @@ _TABLES = ["results", "intervals", "comparisons", "unscored", "undated", "folds"
     "and its baselines, or every model of the paper]",
 )
 @target_option
-@click.option("--site", metavar="SITE", multiple=True, help="Only this site. Repeat for several.")
-@click.option("--balance", is_flag=True, help="Sample negatives down to the paper's class balance.")
-@click.option("--shuffle-labels", is_flag=True, help="A control, not saved: expect chance.")
+@split_options
+@subset_options
+@click.option("--name", metavar="RUN", help="Keep the run under this name.")
 @click.option(
-    "--max-rows",
-    type=int,
-    help="Sample a larger site down to this many questions.  [default: 30000; paper: 100000]",
+    "--per-day", type=int, metavar="N", help="Questions that a replay shows.  [default: 1]"
 )
+@click.option("--shuffle-labels", is_flag=True, help="A control, not saved: expect chance.")
 @seed_option
-@click.option("--saved", is_flag=True, help="Fit nothing: use the saved predictions.")
+@click.option("--seeds", type=int, metavar="N", help="Repeat with N seeds, counted from --seed.")
+@click.option("--saved", is_flag=True, help="Fit nothing: use the latest run, or that of --name.")
+@click.option("--repeat", metavar="RUN|FILE", help="Make a run again, from its name or its record.")
 @click.option("--table", type=click.Choice(_TABLES), metavar="NAME", help=f"{', '.join(_TABLES)}.")
 @table_format_option
+@click.option("--output", type=_FOLDER, metavar="DIR", help="Write each table to a file in DIR.")
 @click.option(
-    "--output",
-    type=click.Path(file_okay=False, path_type=Path),
+    "--figures",
+    type=_FOLDER,
     metavar="DIR",
-    help="Write each table to a file in this folder.",
+    help="Write figures (PDF, SVG), tables (LaTeX, CSV), the record and the attribution to DIR.",
 )
 @workspace_option
 def evaluate(
     workspace: Workspace,
     saved: bool,
+    repeat: str | None,
     table: str | None,
     format: str,
     output: Path | None,
+    figures: Path | None,
     **options: Any,
 ) -> None:
-    """Test models on later questions, and write the figures to the warehouse.
+    """Test models on later questions, and keep the figures in the warehouse as a run.
 
     CSV and JSON hold one table: the results, unless --table or --output is given.
     """
+    from pyscore.evaluation.publishing import SUFFIXES, TITLES, text_of
     from pyscore.learning.evaluation.tables import overview, tables_of
 
-    if table in _PAPER_TABLES and options["protocol"] != "paper":
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    given = {
+        name: value
+        for name, value in given.items()
+        if value or name in ("seeds", "max_rows", "per_day", "name")
+    }
+    if table in _PAPER_TABLES and given.get("protocol") != "paper" and not (repeat or saved):
         raise PyscoreError(f"{table} is part of the paper's study. Add --protocol paper.")
-    fitting = {name: options.pop(name) for name in ("shuffle_labels", "max_rows", "seed")}
-    if saved and any(fitting.values()):
-        raise PyscoreError("--saved fits nothing. Drop --shuffle-labels, --max-rows and --seed.")
-    found = workspace.evaluation(**options) if saved else workspace.evaluate(**options, **fitting)
+    if repeat:
+        _refuse_others(given, ["name"], "--repeat takes its options from the record")
+        found = workspace.repeat(repeat, **given)
+    elif saved:
+        _refuse_others(given, _CHOOSING_SAVED, "--saved fits nothing")
+        found = workspace.evaluation(**given)
+    else:
+        found = workspace.evaluate(**given)
     tables = tables_of(found)
     if table and table not in tables:
         raise PyscoreError(f"The table {table} has no rows. These have: {', '.join(tables)}.")
+    files = workspace.export_results(found, figures) if figures else []
     if output:
         output.mkdir(parents=True, exist_ok=True)
         for name in [table] if table else tables:
-            file = output / f"{name}.{_SUFFIXES[format]}"
-            file.write_text(_text(tables[name], format) + "\n", encoding="utf-8")
-            click.echo(inert(str(file)))
+            files.append(output / f"{name}.{SUFFIXES[format]}")
+            files[-1].write_text(text_of(tables[name], format) + "\n", encoding="utf-8")
+    if files:
+        click.echo(inert("\n".join(map(str, files))))
     else:
-        names = [table] if table else overview(tables) if format in _TITLES else ["results"]
-        click.echo("\n\n".join(_text(tables[name], format) for name in names))
+        names = [table] if table else overview(tables) if format in TITLES else ["results"]
+        click.echo("\n\n".join(text_of(tables[name], format) for name in names))
 
 
-def _text(table: "Table", format: str) -> str:
-    if format not in _TITLES:
-        return render(table.rows, format)
-    title, rows = table.title, table.rows if table.condensed is None else table.condensed
-    if format == "table":
-        # To fit a terminal, a site or target that all rows share moves to the title.
-        shared = [key for key in ("site", "target") if rows[key].nunique() == 1]
-        title += f" ({', '.join(rows[shared].iloc[0])})" if shared else ""
-        rows = rows.drop(columns=shared)
-    return _TITLES[format].format(inert(title)) + render(rows, format)
+def _refuse_others(given: dict[str, Any], allowed: Any, reason: str) -> None:
+    if others := [
+        name.replace("_", "-").replace("models", "model") for name in given if name not in allowed
+    ]:
+        raise PyscoreError(f"{reason}. Drop --{', --'.join(others)}.")

@@ -1,10 +1,19 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
 import click
 
 from pyscore.formatting.tables import FORMATS
 from pyscore.learning.catalog import TARGETS
 from pyscore.workspace import Workspace
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
 
 workspace_option = click.option(
     "-w",
@@ -16,8 +25,9 @@ workspace_option = click.option(
 site_option = click.option("--site", metavar="SITE", help="Only this site.")
 target_option = click.option(
     "--target",
-    type=click.Choice(TARGETS),
-    help="What to predict.  [default: deleted where there are enough deletions, else low_quality]",
+    metavar="TARGET",
+    help=f"What to predict: {', '.join(TARGETS)}, or a model in the dbt var target_models.  "
+    "[default: deleted where there are enough deletions, else low_quality]",
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**31), default=0, help="The random seed."
@@ -34,3 +44,35 @@ format_option = click.option(
     help="[default: by the suffix of -o, else text for reading]",
 )
 output_option = click.option("-o", "--output", metavar="FILE", help="Write to this file.")
+subset_options = _together(
+    click.option(
+        "--where",
+        metavar="SQL",
+        help="Only the questions that meet this condition on question_features, question_text and "
+        "question_labels.",
+    ),
+    click.option(
+        "--without",
+        metavar="NAME",
+        multiple=True,
+        help="Leave out a feature, a feature model, or `asker`: all that tells who asks.",
+    ),
+    click.option("--allow-leak", is_flag=True, help="Use features that fail the audit."),
+)
+split_options = _together(
+    click.option(
+        "--site", metavar="SITE", multiple=True, help="Only this site. Repeat for several."
+    ),
+    click.option(
+        "--train-site",
+        metavar="SITE",
+        multiple=True,
+        help="Train on this site, and test on the others. Repeat for several.",
+    ),
+    click.option("--balance", is_flag=True, help="Sample negatives down to the paper's balance."),
+    click.option(
+        "--max-rows",
+        type=int,
+        help="Sample a larger site down to this many questions.  [default: 30000; paper: 100000]",
+    ),
+)

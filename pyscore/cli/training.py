@@ -10,6 +10,7 @@ from pyscore.cli.options import (
     saved_model_option,
     seed_option,
     site_option,
+    subset_options,
     target_option,
     workspace_option,
 )
@@ -41,6 +42,7 @@ _SHOWN = {
 )
 @target_option
 @site_option
+@subset_options
 @click.option("--precision", metavar="SHARE", help="Flag all that keeps this precision, as in 0.8.")
 @click.option("--recall", metavar="SHARE", help="Flag enough to reach this recall, as in 0.9.")
 @click.option("--budget", metavar="SHARE", help="Flag at most this share of questions, as in 5%.")

@@ -5,105 +5,96 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pyscore.errors import TooFewPositives
-from pyscore.evaluation import stored, workers
-from pyscore.learning.catalog import Model, Recipe, Setting, recipe_of
-from pyscore.learning.evaluation.protocols import folds_of
-from pyscore.learning.evaluation.study import Study, conclude
+from pyscore.evaluation import records, stored, workers
+from pyscore.evaluation.experiment import Dataset, Datasets, Experiment
+from pyscore.learning.catalog import Model, Recipe, recipe_of
+from pyscore.learning.evaluation import KEYS
+from pyscore.learning.evaluation.study import conclude
 from pyscore.learning.evaluation.summary import Evaluation
-from pyscore.learning.evaluation.trials import Outcome, Row, Trial, run_trials
+from pyscore.learning.evaluation.trials import Entry, Outcome, Row, Trial, run_trials
 from pyscore.learning.papers import all_features
 from pyscore.tasks import Task, task_of
-from pyscore.tasks.embeddings import complete
-from pyscore.warehouse import frames
 from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.folder import Folder
-from pyscore.warehouse.sites import chosen_sites, reading
+from pyscore.warehouse.sites import reading
 
+TOO_LITTLE = (
+    "There is too little to evaluate on. Add a later snapshot or a larger site, "
+    "or try another --target."
+)
 _PROGRESS_SECONDS = 10
-
-Names = str | Sequence[str] | None
 
 
 def evaluate(
-    folder: Folder,
-    study: Study,
-    models: "Model | Sequence[Model] | None",
-    target: str | None,
-    site: Names,
+    folder: Folder, experiment: Experiment, models: "Model | Sequence[Model] | None" = None
 ) -> Evaluation:
-    chosen = study.choose_models(_listed(models))
+    study = experiment.study
+    chosen = study.choose_models(listed(models))
     tasks = dict.fromkeys(map(task_of, chosen))
     chosen |= {name: recipe_of(name) for task in tasks for name in task.models}
     with reading(folder) as connection:
-        sites = chosen_sites(connection, site)
+        datasets = Datasets(folder, connection, experiment)
     outcomes: list[Outcome] = []
-    datasets: list[Row] = []
+    counts: list[Row] = []
+    runs: list[Row] = []
     with folder.changing():
         if not study.is_shuffled:
-            folder.connect(read_only=False).close()  # a refusal now, not after the long part
-        for each in sites:
+            stored.prepare(folder)  # a refusal now, not after the long part
+        for site in datasets.sites:
+            trials = []
             with folder.connect() as connection:
-                made = [_trial(folder, connection, study, t, chosen, each, target) for t in tasks]
-            trials = [trial for trial, _ in filter(None, made)]
-            datasets += [counts for _, counts in filter(None, made)]
-            outcomes += _run(folder, trials, _workers(chosen, trials, len(sites)))
-        if not datasets:
-            raise TooFewPositives(
-                "There is too little to evaluate on. Add a later snapshot or a larger site, "
-                "or try another --target."
-            )
-        evaluation = conclude(outcomes, datasets, list(chosen))
+                for task in tasks:
+                    recipes = {n: recipe for n, recipe in chosen.items() if task_of(n) is task}
+                    datasets.material.check_for(task, next(iter(recipes)))
+                    if dataset := datasets.of(connection, site, task, *recipes):
+                        trials.append(trial := _trial(datasets, dataset, task, recipes))
+                        runs.append(trial.keys | _record(connection, datasets, dataset, recipes))
+                        own = {name: runs[-1][name] for name in ("fingerprint", "evaluated_at")}
+                        counts.append(trial.keys | dataset.counts | own)
+                        if not study.is_shuffled:
+                            stored.refuse_to_displace(connection, runs[-1])
+            outcomes += _run(folder, trials, _workers(chosen, trials, len(datasets.sites)))
+        if not runs:
+            raise TooFewPositives(TOO_LITTLE)
+        evaluation = conclude(outcomes, counts, runs, list(chosen))
+        _note_predictions(evaluation)
         if not study.is_shuffled:
-            with folder.connect(read_only=False) as connection:
-                stored.save(connection, evaluation)
+            stored.save(folder, vars(evaluation))
     return evaluation
 
 
-def saved(
-    folder: Folder, study: Study, models: Names, target: str | None, site: Names
-) -> Evaluation:
-    with folder.connect() as connection:
-        names = list(dict.fromkeys(_listed(models)))
-        return stored.load(connection, chosen_sites(connection, site), study.name, target, names)
-
-
 def _trial(
-    folder: Folder,
-    connection: Connection,
-    study: Study,
-    task: Task,
-    models: Mapping[str, Recipe],
-    site: str,
-    asked: str | None,
-) -> tuple[Trial, Row] | None:
-    """The trial of the models that have this task, and the counts of its rows."""
-    target, reason = task.choose_target(connection, site, asked)
-    if target is None or (labelled := task.labelled(connection, site, target, study.limit)).empty:
-        reason = f"no question is labelled for {target}" if target else reason
-        folder.say(f"{site} is not evaluated: {reason.rstrip('.')}.")
-        return None
-    if len(labelled) == study.limit:
-        folder.say(f"{site}: taking an even sample; --max-rows sets its size.")
-    rows, counts = study.select(labelled)
-    folder.say(
-        f"{site}: evaluating {target} ({reason.rstrip('.')}) on {len(rows):,} questions, "
-        f"{counts['positives']:,} positive."
-    )
-    if study.name == "rolling" and (undated := counts["undated_positives"]):
-        folder.say(f"{site}: {undated:,} outcomes have no usable date, so they count as final.")
-    setting = Setting(site, frames.feature_groups(connection), study.seed)
-    made = {name: recipe.make(setting) for name, recipe in models.items() if task_of(name) is task}
-    more = task.training_only(connection, site)
-    keys = {"site": site, "target": target, "protocol": study.name, **task.keys}
-    trial = Trial(
-        keys,
-        made,
-        complete(folder, rows, *made),
-        folds_of(study.protocol, rows["asked_at"]),
-        None if more is None else study.control(more),
-        all_features(setting) if study.protocol == "paper" and task.is_at_asking else None,
-    )
-    return trial, keys | counts
+    datasets: Datasets, dataset: Dataset, task: Task, recipes: Mapping[str, Recipe]
+) -> Trial:
+    experiment, material, site = datasets.experiment, datasets.material, dataset.site
+    study, entries = experiment.study, []
+    tells_asker = task.is_at_asking and set(material.of_asker) - set(material.left_out)
+    for number, (name, recipe) in enumerate(recipes.items()):
+        for seed in study.all_seeds:
+            blind = material.setting(site, seed, without_asker=True)
+            twin = recipe.make(blind) if tells_asker and not number else None
+            entries.append(Entry(name, seed, recipe.make(material.setting(site, seed)), twin))
+    keys = (experiment.run, site, dataset.target.name, study.name, *task.keys.values())
+    ranks_features = study.protocol == "paper" and task.is_at_asking
+    ranked = all_features(material.setting(site, study.seed)) if ranks_features else None
+    return Trial(dict(zip(KEYS, keys, strict=True)), entries, dataset.splits, ranked)
+
+
+def _record(
+    connection: Connection, datasets: Datasets, dataset: Dataset, recipes: Mapping[str, Recipe]
+) -> Row:
+    frames = [dataset.splits.questions, *dataset.splits.other_sites]
+    return records.describe(connection, datasets, dataset.site, dataset.target, recipes, frames)
+
+
+def _note_predictions(evaluation: Evaluation) -> None:
+    tested = dict(iter(evaluation.predictions.groupby(KEYS)))
+    evaluation.runs["prediction_digests"] = [
+        records.digests_of(
+            dict(iter(tested[key].groupby("model")["score"])) if key in tested else {}
+        )
+        for key in evaluation.runs[KEYS].itertuples(index=False, name=None)
+    ]
 
 
 def _run(folder: Folder, trials: list[Trial], processes: int) -> list[Outcome]:
@@ -111,20 +102,20 @@ def _run(folder: Folder, trials: list[Trial], processes: int) -> list[Outcome]:
     for outcome in run_trials(trials, processes):
         outcomes.append(outcome)
         if time.monotonic() - said > _PROGRESS_SECONDS:
-            folder.say(f"  {len(outcomes)} of {sum(len(t.folds) for t in trials)} folds")
+            folder.say(f"  {len(outcomes)} of {sum(len(t.splits.folds) for t in trials)} folds")
             said = time.monotonic()
     return outcomes
 
 
 def _workers(models: Mapping[str, Recipe], trials: list[Trial], sites: int) -> int:
-    work = sum(len(fold.train) * len(trial.models) for trial in trials for fold in trial.folds)
     # A user's estimator stays in this process: it may hold anything, or have workers of its own.
     if any(recipe.is_custom for recipe in models.values()):
         return 1
+    work = sum(trial.work_of(fold) for trial in trials for fold in trial.splits.folds)
     return workers.count_for(work * sites)
 
 
-def _listed(value: Any) -> list[Any]:
+def listed(value: Any) -> list[Any]:
     """A list of what was given as None, one item or several. A (name, estimator) pair is one."""
     is_pair = isinstance(value, tuple) and len(value) == 2 and hasattr(value[1], "fit")
     if isinstance(value, list | tuple) and not (is_pair and isinstance(value[0], str)):

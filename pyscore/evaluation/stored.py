@@ -1,94 +1,99 @@
-"""The `evaluation_*` tables."""
+"""Writing a run to the `evaluation_*` tables."""
 
-from collections.abc import Sequence
-from dataclasses import fields
-from datetime import UTC, datetime
+import json
+from collections.abc import Mapping
 
 import pandas as pd
 
 from pyscore.errors import PyscoreError
+from pyscore.evaluation.records import BY_MODEL
 from pyscore.learning.evaluation import KEYS, POOLED
-from pyscore.learning.evaluation.summary import Evaluation
+from pyscore.learning.evaluation.trials import Row
 from pyscore.warehouse import results
-from pyscore.warehouse.connection import Connection, has_table, transaction
+from pyscore.warehouse.connection import Connection, transaction
+from pyscore.warehouse.folder import Folder
 
 _KEYS = ", ".join(KEYS)
-_TABLES = [field.name for field in fields(Evaluation)]
+# Models whose runs agree in these were tested alike.
+_CONDITIONS = {
+    "row_condition": "--where",
+    "train_sites": "--train-site",
+    "features": "features",
+    "seeds": "seeds",
+    "per_day": "--per-day",
+    "fingerprint": "questions, labels or feature values",
+}
+_BY_MODEL = ("predictions", "folds", "results", "comparisons", "groups")
 
 
-def save(connection: Connection, evaluation: Evaluation) -> None:
-    """Replace the evaluated models' rows, in one transaction.
+def prepare(folder: Folder) -> None:
+    with folder.connect(read_only=False) as connection:
+        results.create_tables(connection)
 
-    Other models' rows stay while they are about the same questions and labels, so that whatever
-    stands side by side in the tables can be compared.
+
+def refuse_to_displace(connection: Connection, new: Row) -> None:
+    """A named run may be made again, or gain sites and models. Nothing in it changes."""
+    if not new["is_named"]:
+        return
+    for old in connection.sql("from evaluation_runs where run = ?", params=[new["run"]]).to_dicts():
+        is_same_set = all(old[key] == new[key] for key in KEYS)
+        compared = _CONDITIONS if is_same_set else ("row_condition", "features", "seeds")
+        changes = [_CONDITIONS[name] for name in compared if old[name] != new[name]]
+        before, now = (json.loads(row["parameters"]) for row in (old, new))
+        changes += [
+            f"parameters of {m}" for m in now if is_same_set and before.get(m, now[m]) != now[m]
+        ]
+        changes += ["protocol"] * (old["protocol"] != new["protocol"])
+        if changes:
+            raise PyscoreError(
+                f"The run {new['run']} is saved with other {changes[0]}. Choose another --name, or "
+                f"delete it with `pyscore runs {new['run']} --delete`."
+            )
+
+
+def save(folder: Folder, frames: Mapping[str, pd.DataFrame]) -> None:
+    """In one transaction, in the place of the same models' rows in the same run.
+
+    Other models' rows stay while they were tested alike, so that all in a run can be compared.
     """
-    now = datetime.now(UTC).replace(tzinfo=None)
-    frames = vars(evaluation) | {"datasets": evaluation.datasets.assign(evaluated_at=now)}
-    results.create_tables(connection)
-    with transaction(connection):
-        for name in _TABLES:
-            if len(frames[name]):
-                connection.register(f"new_{name}", frames[name])
-        stale = f"from new_datasets anti join evaluation_datasets using ({_KEYS}, fingerprint)"
-        for name in _TABLES:
-            if name != "datasets":
-                _delete(connection, name, _KEYS, stale)
-        for name in ("predictions", "folds", "results", "comparisons"):
-            _delete(connection, name, f"{_KEYS}, model", "from new_results")
-        as_baselines = f"select {_KEYS}, model as baseline from new_results"
-        _delete(connection, "comparisons", f"{_KEYS}, baseline", as_baselines)
-        for name in ("datasets", "information_gain"):
-            if len(frames[name]):
-                _delete(connection, name, _KEYS, f"from new_{name}")
-        pools = f"select * replace ('{POOLED}' as site) from new_datasets"
-        for name in ("pooled", "comparisons"):
-            _delete(connection, name, _KEYS, pools)
-        for name in _TABLES:
-            if len(frames[name]):
-                connection.execute(f"insert into evaluation_{name} by name from new_{name}")
+    with folder.connect(read_only=False) as connection, transaction(connection):
+        runs = [_make_room(folder, connection, row) for row in frames["runs"].to_dict("records")]
+        for name, frame in {**frames, "runs": pd.DataFrame(runs)}.items():
+            if len(frame):
+                connection.register("new_rows", frame)
+                connection.execute(f"insert into evaluation_{name} by name from new_rows")
+    folder.say(f"Saved as the run {runs[0]['run']}.")
 
 
-def load(
-    connection: Connection,
-    sites: Sequence[str],
-    protocol: str,
-    target: str | None,
-    models: Sequence[str],
-) -> Evaluation:
-    """The saved evaluation of `models`, in their order, or else of all."""
-    has_folds = has_table(connection, "evaluation_folds")
-
-    def read(name: str) -> pd.DataFrame:
-        return connection.execute(
-            f"""
-            from evaluation_{name}
-            where site in ? and protocol = ? and target = coalesce(?, target)
-            order by rowid
-            """,
-            [list(sites), protocol, target],
-        ).df()
-
-    folds = read("folds") if has_folds else pd.DataFrame(columns=["model"])
-    missing = [model for model in models if model not in set(folds["model"])]
-    if missing or folds.empty:
-        what = f" of {', '.join(missing)}" if missing else ""
-        raise PyscoreError(
-            f"No {protocol} evaluation{what} is saved for this site and target. "
-            "Run `pyscore evaluate` without --saved first."
-        )
-    if models:
-        folds = pd.concat([folds[folds["model"] == model] for model in models], ignore_index=True)
-    keys = folds[[*KEYS, "model"]].drop_duplicates()
-    rows = keys.drop(columns="model").drop_duplicates()
-    return Evaluation.of(
-        read("predictions").merge(keys),
-        folds,
-        read("datasets").merge(rows),
-        read("information_gain").merge(rows),
-    )
+def _make_room(folder: Folder, connection: Connection, new: Row) -> Row:
+    """Delete what `new` replaces, and give it with the models that stay."""
+    keys = [new[key] for key in KEYS]
+    is_set = f"({_KEYS}) = ({', '.join('?' * len(KEYS))})"
+    kept: list[str] = []
+    for old in connection.sql(f"from evaluation_runs where {is_set}", params=keys).to_dicts():
+        changes = [what for name, what in _CONDITIONS.items() if old[name] != _plain(new[name])]
+        if changes:
+            folder.say(
+                f"{new['site']}: this takes the place of the run {new['run']} of "
+                f"{old['evaluated_at']:%Y-%m-%d}, which had other {changes[0]}. A run with a "
+                "--name is kept."
+            )
+        else:
+            kept = [model for model in old["models"] if model not in new["models"]]
+            merged = {n: json.dumps(json.loads(old[n]) | json.loads(new[n])) for n in BY_MODEL}
+            new = new | merged | {"models": [*new["models"], *kept]}
+    for table in results.evaluation_tables():
+        name = table.removeprefix("evaluation_")
+        stays = "list_contains(?::varchar[], model)" if name in _BY_MODEL else "false"
+        if name == "comparisons":
+            stays = "list_has_all(?::varchar[], [model, baseline])"
+        parameters = [*keys, kept] if name in _BY_MODEL else keys
+        connection.execute(f"delete from {table} where {is_set} and not {stays}", parameters)
+    pooled = [POOLED if key == "site" else new[key] for key in KEYS]
+    for table in ("evaluation_pooled", "evaluation_comparisons"):
+        connection.execute(f"delete from {table} where {is_set}", pooled)
+    return new
 
 
-def _delete(connection: Connection, name: str, columns: str, query: str) -> None:
-    connection.execute(
-        f"delete from evaluation_{name} where ({columns}) in (select {columns} from ({query}))"
-    )
+def _plain(value: object) -> object:
+    return None if pd.isna(value) is True else value

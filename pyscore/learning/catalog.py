@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from sklearn.base import BaseEstimator
 
-TARGETS = ("deleted", "closed", "low_quality")
+TARGETS = ("deleted", "closed", "low_quality", "duplicate", "unanswered")
 DEFAULT_MODEL = "stacked"
 BASELINES = ("delpredictor", "correa-sureka")
 
@@ -40,6 +40,7 @@ class Setting:
     site: str
     features: Mapping[str, Sequence[str]]  # numeric columns, by the dbt model that defines them
     seed: int = 0
+    left_out: tuple[str, ...] = ()  # the features that the user has taken out of `features`
 
     @property
     def columns(self) -> list[str]:
@@ -52,7 +53,11 @@ class Recipe:
 
     make: Callable[[Setting], Classifier]
     needs_embeddings: bool = False  # the frame needs an `embedding` column
-    is_custom: bool = False  # it wraps a user's own estimator
+    own: "BaseEstimator | None" = None  # the user's estimator that it wraps
+
+    @property
+    def is_custom(self) -> bool:
+        return self.own is not None
 
 
 # Each module has a dict `RECIPES`. They import scikit-learn, so they are read on use.

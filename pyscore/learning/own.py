@@ -20,13 +20,21 @@ TEXT_COLUMNS = ("title", "prose", "code", "tags", "title_terms", "body_terms")
 class OwnEstimator(ClassifierMixin, BaseEstimator):
     """Gives `estimator` the numeric `columns`, with training medians for missing values.
 
-    It also gets each text column that a `ColumnTransformer` or `TermCounts` inside it names.
+    It also gets each text column that a `ColumnTransformer` or `TermCounts` inside it names, and
+    zeros for each of the features `left_out` that they name.
     """
 
-    def __init__(self, estimator: Any, columns: Sequence[str], seed: int = 0) -> None:
+    # For one that was saved in format 1.
+    left_out: Sequence[str] = ()
+    zeros_: Sequence[str] = ()
+
+    def __init__(
+        self, estimator: Any, columns: Sequence[str], seed: int = 0, left_out: Sequence[str] = ()
+    ) -> None:
         self.estimator = estimator
         self.columns = columns
         self.seed = seed
+        self.left_out = left_out
 
     def fit(self, questions: pd.DataFrame, labels: Any) -> Self:
         estimator = clone(self.estimator)
@@ -38,6 +46,7 @@ class OwnEstimator(ClassifierMixin, BaseEstimator):
         estimator.set_params(**dict.fromkeys(unseeded, self.seed))
         named = set(_named_columns(estimator))
         self.text_columns_ = [column for column in TEXT_COLUMNS if column in named]
+        self.zeros_ = [column for column in self.left_out if column in named]
         self.medians_ = questions[list(self.columns)].median().fillna(0).to_numpy(float)
         if not hasattr(estimator, "predict_proba"):
             estimator = CalibratedClassifierCV(estimator, cv=3, ensemble=False)
@@ -56,7 +65,8 @@ class OwnEstimator(ClassifierMixin, BaseEstimator):
         numbers = questions[columns].to_numpy(float)
         imputed = np.where(np.isfinite(numbers), numbers, self.medians_)
         return pd.DataFrame(imputed, index=questions.index, columns=columns).assign(
-            **{column: questions[column] for column in self.text_columns_}
+            **{column: questions[column] for column in self.text_columns_},
+            **dict.fromkeys(self.zeros_, 0.0),
         )
 
 
@@ -74,7 +84,8 @@ def named_recipe(model: Model) -> tuple[str, Recipe]:
     if name in recipes():
         raise PyscoreError(f"{name!r} is a built-in model. Give your estimator another name.")
     return name, Recipe(
-        lambda setting: OwnEstimator(estimator, setting.columns, setting.seed), is_custom=True
+        lambda setting: OwnEstimator(estimator, setting.columns, setting.seed, setting.left_out),
+        own=estimator,
     )
 
 

@@ -166,6 +166,10 @@ _TOPICS = {column: topic for topic, phrases in _PHRASES.items() for column in ph
 _UNITS = {"year": 525_960, "month": 43_830, "day": 1440, "hour": 60, "minute": 1}
 
 
+def is_built_in(column: str) -> bool:
+    return column in _TOPICS
+
+
 def topic_of(column: str) -> str:
     """What a feature is about. A user's own feature is a topic by itself."""
     return _TOPICS.get(column, f"feature {column}")

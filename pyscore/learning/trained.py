@@ -34,7 +34,7 @@ class TrainedModel:
     @classmethod
     def fit(cls, recipe: Recipe, setting: Setting, questions: pd.DataFrame, goal: Goal) -> Self:
         """Fit on `questions`, which are in time order and have a `label`."""
-        inputs, labels = split(questions)
+        inputs, labels = split(questions.drop(columns=list(setting.left_out), errors="ignore"))
         estimator: Any = recipe.make(setting).fit(inputs, labels)
         held_out = getattr(estimator, "held_out_", None) or _forward_scores(
             estimator, inputs, labels

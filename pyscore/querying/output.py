@@ -60,14 +60,28 @@ def format_of(output: str | Path | None, format: str | None) -> str:
     return chosen
 
 
+def output_folder(folder: Folder, output: str | Path) -> Path:
+    """The folder, which is made if it is not there."""
+    _refuse_own(folder, output, (path := Path(output).expanduser()) / "file")
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PyscoreError(f"{output} cannot be used as a folder: {error.strerror}.") from None
+    return path
+
+
+def _refuse_own(folder: Folder, output: str | Path, named: Path) -> None:
+    folders = {*named.absolute().parents, *named.resolve().parents}  # dumps/ holds links
+    if named.resolve() == folder.warehouse or {folder.dumps, folder.models} & folders:
+        raise PyscoreError(f"{output} is among the workspace's own files. Choose another name.")
+
+
 @contextmanager
 def replacing(folder: Folder, output: str | Path) -> Iterator[Path]:
     """A path to write to, which takes the place of `output` if all goes well."""
     named = Path(output).expanduser()
     path = named.resolve()
-    folders = {*named.absolute().parents, *path.parents}  # dumps/ holds links
-    if path == folder.warehouse or {folder.dumps, folder.models} & folders:
-        raise PyscoreError(f"{output} is among the workspace's own files. Choose another name.")
+    _refuse_own(folder, output, named)
     if path.is_dir() or not path.parent.is_dir():
         raise PyscoreError(f"{output} cannot be written. Name a file in a folder that exists.")
     if named.exists() and not named.is_file():  # a device or a pipe

@@ -106,8 +106,8 @@ def read(path: Path, also_trusted: Iterable[str] = ()) -> TrainedModel:
 def unpack(content: bytes, also_trusted: Iterable[str] = ()) -> TrainedModel:
     with ZipFile(io.BytesIO(content)) as archive:
         _check_versions(json.loads(archive.read("card.json")))
-        trusted = [*TRUSTED, *also_trusted, *_our_types(archive)]
         sample = archive.read(_SAMPLE) if _SAMPLE in archive.namelist() else None
+    trusted = [*all_trusted(content), *also_trusted]
     try:
         model = skops.io.loads(content, trusted=trusted)
     except skops.io.exceptions.UntrustedTypesFoundException:
@@ -123,9 +123,13 @@ def unpack(content: bytes, also_trusted: Iterable[str] = ()) -> TrainedModel:
     return model
 
 
-def foreign_types(content: bytes, trusted: Collection[str] = TRUSTED) -> list[str]:
+def all_trusted(content: bytes) -> list[str]:
     with ZipFile(io.BytesIO(content)) as archive:
-        known = {*trusted, *_our_types(archive)}
+        return [*TRUSTED, *_our_types(archive)]
+
+
+def foreign_types(content: bytes, trusted: Collection[str] = ()) -> list[str]:
+    known = {*trusted, *all_trusted(content)}
     return [name for name in skops.io.get_untrusted_types(data=content) if name not in known]
 
 

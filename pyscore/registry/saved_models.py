@@ -41,6 +41,10 @@ class SavedModel:
     held_out_flagged_share: float
     file: str
     trained_on_build: str
+    setup: str | None = None
+    row_condition: str | None = None
+    left_out: list[str] | None = None
+    leaks: list[str] | None = None
     predicted_on_build: str | None = None
     is_stale: bool = False
     has_stale_predictions: bool = True
@@ -68,7 +72,7 @@ def read(connection: Connection) -> list[SavedModel]:
     return [
         SavedModel(
             **row,
-            is_stale=row["trained_on_build"] != built.version_of(row["trained_on"]),
+            is_stale=row["trained_on_build"] != built.source_of(row["trained_on"], row["target"]),
             has_stale_predictions=row["predicted_on_build"] != built.version_of(row["site"]),
         )
         for row in connection.sql(query).to_dicts()

@@ -17,6 +17,8 @@ from pyscore.warehouse.connection import Connection, has_table
 from pyscore.warehouse.folder import Folder, locate
 from pyscore.warehouse.sites import chosen_sites
 
+LEAKING = "the model reads {}, which may leak the future, so its figures may flatter it."
+
 _SNAPSHOTS = """
 select
     site,
@@ -48,15 +50,32 @@ group by site
 order by site
 """
 
+# An evaluation's flags are those of the best F1, and say nothing of another goal.
 _QUALITY = """
 select
-    site, model, target, test_rows as questions, base_rate, "precision", recall, pr_auc, roc_auc,
-    printf('%.2f to %.2f', roc_auc_low, roc_auc_high) as "95% interval",
-    evaluated_at < trained_at as is_outdated
+    site, model, target, test_rows as questions, base_rate,
+    if(goal = 'best F1', "precision", null) as "precision",
+    if(goal = 'best F1', recall, null) as recall,
+    pr_auc, roc_auc,
+    printf('%.2f to %.2f', roc_auc_low, roc_auc_high) as "95% interval"
 from saved_models
-inner join evaluation_results using (site, model, target)
-inner join evaluation_datasets using (site, target, protocol, is_outlook)
-where is_current and trained_on = site and protocol = 'rolling'
+inner join model_evaluations using (site, model, target)
+inner join evaluation_results using (run, site, model, target, protocol)
+where is_current and protocol = 'rolling'
+order by site
+"""
+
+_FALSE_ALARMS = """
+select
+    site,
+    max(false_alarm_rate) filter (askers = 'newcomers' and not is_without_asker) as newcomers,
+    max(false_alarm_rate) filter (askers = 'others' and not is_without_asker) as others
+from saved_models
+inner join model_evaluations using (site, model, target)
+inner join evaluation_groups using (run, site, model, target, protocol)
+where is_current and goal = 'best F1'
+group by site
+having newcomers is not null and others is not null
 order by site
 """
 
@@ -101,7 +120,7 @@ def _describe(folder: Folder, connection: Connection, status: Status) -> dict[st
     """Fill in `status` from the warehouse, and give the next steps."""
     status.snapshots = _rows(connection, "snapshots", _SNAPSHOTS)
     status.labels = _rows(connection, "question_labels", _LABEL_COUNTS)
-    status.quality = _rows(connection, "evaluation_results", _QUALITY)
+    status.quality = _rows(connection, "model_evaluations", _QUALITY)
     models = saved_models.read(connection)
     status.models = [_model_row(model) for model in models]
     if any("synthetic" in snapshot["kind"] for snapshot in status.snapshots):
@@ -111,10 +130,21 @@ def _describe(folder: Folder, connection: Connection, status: Status) -> dict[st
             f"{site}: {share:.0%} of the questions have no history, so their text may be post-edit."
         )
 
-    if outdated := [row["site"] for row in status.quality if row.pop("is_outdated")]:
+    for row in _rows(connection, "model_evaluations", _FALSE_ALARMS):
         status.notes.append(
-            f"{', '.join(outdated)}: quality was measured before the model was last trained. "
-            "`pyscore evaluate` renews it."
+            f"{row['site']}: the model flagged {row['newcomers']:.0%} of newcomers' good "
+            f"questions, and {row['others']:.0%} of other people's. "
+            "`--without asker` hides who asks."
+        )
+    for model in (each for each in models if each.is_current and each.leaks):
+        status.notes.append(f"{model.site}: {LEAKING.format(', '.join(model.leaks or ()))}")
+    measured = {row["site"] for row in status.quality}
+    if untested := [
+        m.site for m in models if m.is_current and m.site not in measured and not m.is_lent
+    ]:
+        status.notes.append(
+            f"{', '.join(untested)}: no evaluation has the model's data, features and settings. "
+            "`pyscore evaluate`, with the options that trained it, makes one."
         )
 
     plan = pending(folder)

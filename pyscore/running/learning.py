@@ -5,6 +5,7 @@ from contextlib import suppress
 from pyscore.errors import TooFewPositives
 from pyscore.evaluation import workers
 from pyscore.evaluation.evaluate import evaluate
+from pyscore.evaluation.experiment import Experiment
 from pyscore.learning.catalog import BASELINES
 from pyscore.learning.evaluation.study import Study
 from pyscore.learning.thresholds import Goal
@@ -35,7 +36,9 @@ def learn_and_report(registry: Registry, model: str | None, target: str | None) 
         predict(registry)
         with suppress(TooFewPositives):
             models = model and [model, *BASELINES]
-            evaluate(folder, Study(max_rows=EVALUATED_ROWS), models, target, None)
+            if sites := _unevaluated(registry):
+                study = Study(max_rows=EVALUATED_ROWS)
+                evaluate(folder, Experiment(study, target, sites, is_routine=True), models)
         top = queue.frame(folder, queue.Filters(model=model, limit=RISKIEST))
         top = top[["site", "question_id", "probability", "title"]].fillna({"title": ""})
         riskiest = top.to_dict("records")
@@ -49,3 +52,14 @@ def learn_and_report(registry: Registry, model: str | None, target: str | None) 
         )
     status.notes.append(f"The report is {report}")
     return status
+
+
+def _unevaluated(registry: Registry) -> list[str]:
+    """The sites whose current model has no figures of its own yet."""
+    query = """
+        select site from saved_models
+        anti join (from model_evaluations where protocol = 'rolling') using (site, model, target)
+        where is_current
+    """
+    with registry.folder.connect() as connection:
+        return [site for (site,) in connection.execute(query).fetchall()]

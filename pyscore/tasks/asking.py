@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
-from pyscore.errors import PyscoreError
-from pyscore.learning.catalog import TARGETS
+from pyscore.tasks.targets import Target
 from pyscore.tasks.task import MIN_POSITIVES, Task
 from pyscore.warehouse import frames
 from pyscore.warehouse.connection import Connection
@@ -19,23 +18,23 @@ ENOUGH_DELETIONS = 100
 
 
 class Asking(Task):
-    """Features are from `question_frames`, and labels from `question_targets`."""
+    """Features are from `question_frames`, and labels from the target."""
 
     models = ("flag-all",)
     keys: ClassVar = {"is_outlook": False}
     is_at_asking = True
 
     def choose_target(
-        self, connection: Connection, site: str, asked: str | None = None
-    ) -> tuple[str | None, str]:
+        self, connection: Connection, site: str, asked: Target | None = None
+    ) -> tuple[Target | None, str]:
         if asked:
             return asked, "as asked"
         deletions, kept = _outcomes(connection, site, "deleted")
         bad, good = _outcomes(connection, site, "low_quality")
         if deletions >= ENOUGH_DELETIONS and kept >= MIN_POSITIVES:
-            return "deleted", f"{deletions:,} deletions are enough to learn from"
+            return Target("deleted"), f"{deletions:,} deletions are enough to learn from"
         if min(bad, good) >= MIN_POSITIVES:
-            return "low_quality", (
+            return Target("low_quality"), (
                 f"{bad:,} low-quality questions to learn from, and {deletions:,} deletions where "
                 f"`deleted` needs about {ENOUGH_DELETIONS}"
             )
@@ -48,21 +47,23 @@ class Asking(Task):
     def is_thin(self, connection: Connection, site: str) -> bool:
         return self.choose_target(connection, site)[0] is None
 
-    def labelled(self, connection: Connection, site: str, target: str, limit: int) -> pd.DataFrame:
-        if target not in TARGETS:
-            raise PyscoreError(
-                f"There is no target {target!r}. Choose one of: {', '.join(TARGETS)}."
-            )
-        frames.require_frames(connection)
+    def labelled(
+        self, connection: Connection, site: str, target: Target, limit: int, condition: str = "true"
+    ) -> pd.DataFrame:
         labels = connection.execute(
-            """
-            select question_id, label, known_at, settled_at
-            from question_targets
-            where site = ? and target = ?
+            f"""
+            select
+                question_id, label, known_at, settled_at,
+                exists (
+                    from snapshots
+                    where site = $site and (known_at = moment or known_at::date = snapshot_date)
+                ) as is_known_by_snapshot
+            from ({target.query(connection)})
+            where site = $site and {condition}
             order by hash(question_id), question_id
-            limit ?
+            limit $limit
             """,
-            [site, target, limit],
+            {"site": site, "limit": limit},
         ).df()
         questions = frames.read_questions(connection, site, labels["question_id"].tolist())
         return questions.merge(labels, on="question_id")

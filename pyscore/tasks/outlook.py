@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
 from pyscore.errors import PyscoreError
+from pyscore.tasks.targets import Target
 from pyscore.tasks.task import MAX_TRAINING_ROWS, Task
 from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.frames import BATCH_ROWS
@@ -31,21 +32,26 @@ class Outlook(Task):
     models = ("outlook", "outlook-rules", "outlook-flag-all")
     keys: ClassVar = {"is_outlook": True}
     is_at_asking = False
+    reads_features = False
     caveat = "This is the outlook: risk from the latest state, not from the moment of asking."
 
     def choose_target(
-        self, connection: Connection, site: str, asked: str | None = None
-    ) -> tuple[str | None, str]:
-        if asked not in (None, "deleted"):
+        self, connection: Connection, site: str, asked: Target | None = None
+    ) -> tuple[Target | None, str]:
+        if asked and asked.name != "deleted":
             raise PyscoreError(f"The outlook predicts deleted, not {asked}. Drop the target.")
-        return "deleted", "the outlook is about deletions"
+        return Target("deleted"), "the outlook is about deletions"
 
-    def labelled(self, connection: Connection, site: str, target: str, limit: int) -> pd.DataFrame:
-        return _labelled(connection, site, limit, survivors=False)
+    def labelled(
+        self, connection: Connection, site: str, target: Target, limit: int, condition: str = "true"
+    ) -> pd.DataFrame:
+        return _labelled(connection, site, limit, condition, survivors=False)
 
-    def training_only(self, connection: Connection, site: str) -> pd.DataFrame | None:
+    def training_only(
+        self, connection: Connection, site: str, condition: str
+    ) -> pd.DataFrame | None:
         """Questions first seen in old age: most of those to predict on are as old."""
-        rows = _labelled(connection, site, MAX_TRAINING_ROWS, survivors=True)
+        rows = _labelled(connection, site, MAX_TRAINING_ROWS, condition, survivors=True)
         return rows if len(rows) else None
 
     def batches(
@@ -59,13 +65,15 @@ class Outlook(Task):
         return (batch.to_pandas() for batch in found.to_arrow_reader(BATCH_ROWS))
 
 
-def _labelled(connection: Connection, site: str, limit: int, *, survivors: bool) -> pd.DataFrame:
+def _labelled(
+    connection: Connection, site: str, limit: int, condition: str, *, survivors: bool
+) -> pd.DataFrame:
     return connection.execute(
         f"""
         from (
-            {_STATES}, is_gone as label, null::timestamp as known_at
+            {_STATES}, is_gone as label, null::timestamp as known_at, false as is_known_by_snapshot
             from outlook_states
-            where site = ? and is_fit and is_survivor = ?
+            where site = ? and is_fit and is_survivor = ? and {condition}
             order by hash(question_id), question_id, snapshot_date
             limit ?
         )

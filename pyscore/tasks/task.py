@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
+from pyscore.tasks.targets import Target
 from pyscore.warehouse.connection import Connection
 
 if TYPE_CHECKING:
@@ -26,23 +27,30 @@ class Task(ABC):
     # Whether the moment is that of asking. Only then is a row final once it is built, and can a
     # model score new questions and be a site's current one.
     is_at_asking: ClassVar[bool]
+    reads_features: ClassVar[bool] = True  # those of `question_features`
     caveat: ClassVar[str] = ""  # for the reader of a queue that it ranks
 
     @abstractmethod
     def choose_target(
-        self, connection: Connection, site: str, asked: str | None = None
-    ) -> tuple[str | None, str]:
+        self, connection: Connection, site: str, asked: Target | None = None
+    ) -> tuple[Target | None, str]:
         """The target and the reason for it; or None, and what the site lacks."""
 
     @abstractmethod
-    def labelled(self, connection: Connection, site: str, target: str, limit: int) -> pd.DataFrame:
+    def labelled(
+        self, connection: Connection, site: str, target: Target, limit: int, condition: str = "true"
+    ) -> pd.DataFrame:
         """Rows in time order, with `label`, `known_at` and perhaps `settled_at`.
+
+        `condition` is SQL on `site` and `question_id`.
 
         Past `limit`, the questions with the lowest hash of their id are taken: an even sample,
         and the same one each time.
         """
 
-    def training_only(self, connection: Connection, site: str) -> pd.DataFrame | None:
+    def training_only(
+        self, connection: Connection, site: str, condition: str
+    ) -> pd.DataFrame | None:
         """Further labelled rows of the site, which are learned from but never tested on."""
         return None
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pyscore.errors import TooFewPositives
-from pyscore.learning.catalog import Recipe, Setting
+from pyscore.learning.catalog import Recipe
 from pyscore.learning.labels import joined
 from pyscore.learning.thresholds import Goal
 from pyscore.learning.trained import TrainedModel
@@ -19,8 +19,9 @@ from pyscore.registry.registry import Registry
 from pyscore.registry.saved_models import SavedModel
 from pyscore.tasks import task_of
 from pyscore.tasks.embeddings import complete
+from pyscore.tasks.material import Material, parameters_of
+from pyscore.tasks.targets import Target
 from pyscore.tasks.task import MAX_TRAINING_ROWS, MIN_POSITIVES
-from pyscore.warehouse import frames
 from pyscore.warehouse.building.models import Built
 from pyscore.warehouse.connection import Connection
 
@@ -31,9 +32,10 @@ class Training:
 
     name: str
     recipe: Recipe
-    target: str | None  # None for each site's default
+    target: Target | None  # None for each site's default
     goal: Goal
     seed: int
+    material: Material
 
 
 def fit(registry: Registry, connection: Connection, site: str, training: Training) -> SavedModel:
@@ -42,16 +44,25 @@ def fit(registry: Registry, connection: Connection, site: str, training: Trainin
     target, reason = task.choose_target(connection, site, training.target)
     if target is None:
         raise TooFewPositives(reason.rstrip("."))
-    rows = task.labelled(connection, site, target, MAX_TRAINING_ROWS)
-    _require_both_classes(rows["label"], target)
+    material = training.material
+    material.check_for(task, name)
+    rows = task.labelled(connection, site, target, MAX_TRAINING_ROWS, material.condition)
+    _require_both_classes(rows["label"], target.name)
     folder.say(f"{site}: the target is {target} ({reason.rstrip('.')}).")
     folder.say(f"{site}: training {name}.")
-    rows = complete(folder, joined(rows, task.training_only(connection, site)), name)
-    setting = Setting(site, frames.feature_groups(connection), training.seed)
+    more = task.training_only(connection, site, material.condition)
+    rows = complete(folder, joined(rows, more), name)
+    setting, source = (
+        material.setting(site, training.seed),
+        Built(connection).source_of(site, target.name),
+    )
     model = TrainedModel.fit(training.recipe, setting, rows, training.goal)
     facts = {
         "model": name,
-        "target": target,
+        "target": target.name,
+        "row_condition": material.subset.where,
+        "left_out": list(material.left_out),
+        "leaks": list(material.leaks),
         "trained_on": site,
         "goal": str(training.goal),
         "threshold": model.point.threshold,
@@ -65,7 +76,7 @@ def fit(registry: Registry, connection: Connection, site: str, training: Trainin
     card = facts | {
         "seed": training.seed,
         "features": list(model.typical),
-        "parameters": {k: _plain(v) for k, v in model.estimator.get_params().items()},
+        "parameters": parameters_of(model.estimator),
         "held_out": asdict(model.point),
     }
     pack = registry.pack_custom if training.recipe.is_custom else model_files.pack
@@ -80,7 +91,8 @@ def fit(registry: Registry, connection: Connection, site: str, training: Trainin
         held_out_precision=model.point.precision,
         held_out_recall=model.point.recall,
         held_out_flagged_share=model.point.flagged_share,
-        trained_on_build=Built(connection).version_of(site),
+        trained_on_build=source,
+        setup=material.setup(name, training.recipe.make(setting), target, source),
     )
     if not saved.is_goal_met:
         folder.say(_shortfall(saved))
@@ -108,11 +120,6 @@ def _version(model: TrainedModel, facts: dict[str, Any], rows: pd.DataFrame) -> 
         digest.update(ids.tobytes())
     digest.update(np.round(model.estimator.predict_proba(rows.tail(100)), 9).tobytes())
     return digest.hexdigest()[:12]
-
-
-def _plain(parameter: Any) -> Any:
-    is_plain = isinstance(parameter, str | int | float | bool | list | tuple | None)
-    return parameter if is_plain else repr(parameter)
 
 
 def _shortfall(saved: SavedModel) -> str:

@@ -11,6 +11,9 @@ from pyscore.registry.lending import lend
 from pyscore.registry.registry import Registry
 from pyscore.registry.saved_models import SavedModel
 from pyscore.scoring import predictions
+from pyscore.tasks.material import Material
+from pyscore.tasks.subsets import Subset
+from pyscore.tasks.targets import Target
 from pyscore.training.fitting import Training, fit
 
 
@@ -41,8 +44,15 @@ def _renew(registry: Registry, old: SavedModel) -> None:
             lend(registry, reader, writer)
         else:
             seed = model_files.seed_of(registry.folder.models / old.file)
+            subset = Subset.of(old.row_condition, old.left_out)
+            material = Material.check(reader, subset, allow_leak=True)
             training = Training(
-                old.model, recipes()[old.model], old.target, Goal.parse(old.goal), seed
+                old.model,
+                recipes()[old.model],
+                Target(old.target),
+                Goal.parse(old.goal),
+                seed,
+                material,
             )
             new = fit(registry, reader, old.site, training)
             new = replace(new, is_current=old.is_current, is_default_target=old.is_default_target)

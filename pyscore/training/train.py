@@ -9,22 +9,28 @@ from pyscore.learning.thresholds import Goal
 from pyscore.registry import saved_models
 from pyscore.registry.lending import lend
 from pyscore.registry.registry import Registry
+from pyscore.tasks import targets
+from pyscore.tasks.material import Material
+from pyscore.tasks.subsets import Subset
 from pyscore.training.fitting import Training, fit
 
 
 def train(
     registry: Registry,
     model: "Model | None",
-    target: str | None,
+    given: targets.Given,
     site: str | None,
     goal: Goal,
     seed: int,
+    subset: Subset | None = None,
+    allow_leak: bool = False,
 ) -> pd.DataFrame:
-    training = Training(
-        *named_recipe(DEFAULT_MODEL if model is None else model), target, goal, seed
-    )
+    name, recipe = named_recipe(DEFAULT_MODEL if model is None else model)
     trained, thin = [], {}
     with saved_models.changing(registry.folder, site) as (reader, writer, sites):
+        target = targets.resolve(reader, given, sites)
+        material = Material.check(reader, subset or Subset(), allow_leak=allow_leak)
+        training = Training(name, recipe, target, goal, seed, material)
         for each in sites:
             try:
                 trained.append(fit(registry, reader, each, training))
@@ -38,7 +44,7 @@ def train(
         for shortage in thin.values():
             registry.folder.say(f"No model for {shortage}")
         for old in saved_models.read(writer):
-            is_asked_for = old.target == target if target else old.is_default_target
+            is_asked_for = old.target == target.name if target else old.is_default_target
             if old.site in thin and old.model == training.name and is_asked_for:
                 saved_models.delete(writer, old)
         for saved in trained:

@@ -19,16 +19,23 @@ _OWN_COLUMNS = """label known_at settled_at asked_at is_owner_unknown title pros
     title_terms body_terms""".split()
 
 
-def feature_groups(connection: Connection) -> dict[str, list[str]]:
-    """The numeric feature columns, by the dbt model that defines them."""
+def settings(connection: Connection) -> dict[str, Any]:
+    """The dbt vars of the last build that learning needs."""
     require_frames(connection)
     [(meta,)] = connection.execute(
         "select meta from build.models where name = 'question_features'"
     ).fetchall()
+    if "target_models" not in (found := json.loads(meta)):
+        raise PyscoreError("The tables were built by an earlier pyscore. Run `pyscore build`.")
+    return dict(found)
+
+
+def feature_groups(connection: Connection) -> dict[str, list[str]]:
+    """The numeric feature columns, by the dbt model that defines them."""
     groups: dict[str, list[str]] = {}
     owners = dict.fromkeys(_OWN_COLUMNS, "pyscore")
-    for model in json.loads(meta)["feature_models"]:
-        table = connection.sql(f"from {_relation(connection, model)}")
+    for model in settings(connection)["feature_models"]:
+        table = connection.sql(f"from {relation_of(connection, model)}")
         types = dict(zip(table.columns, map(str, table.types), strict=True))
         groups[model] = [name for name in types if name not in ("site", "question_id")]
         for name in groups[model]:
@@ -73,8 +80,8 @@ def require_frames(connection: Connection) -> None:
         raise PyscoreError("The warehouse has no features yet. Run `pyscore build`.")
 
 
-def _relation(connection: Connection, model: str) -> str:
-    """A feature model's table, in whichever schema its owner put it."""
+def relation_of(connection: Connection, model: str) -> str:
+    """A dbt model's table, in whichever schema its owner put it."""
     schemas = connection.execute(
         """
         select table_schema from information_schema.tables
@@ -85,7 +92,7 @@ def _relation(connection: Connection, model: str) -> str:
     ).fetchall()
     if not schemas:
         raise PyscoreError(
-            f"The feature model {model} is no table or view. Materialise it as one, then run "
-            "`pyscore build`."
+            f"The model {model} is no table or view in the warehouse. Materialise it as one, then "
+            "run `pyscore build`."
         )
     return f"{identifier(schemas[0][0])}.{identifier(model)}"

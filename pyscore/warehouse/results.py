@@ -9,6 +9,7 @@ from pyscore.warehouse.connection import Connection, has_table, transaction
 from pyscore.warehouse.quoting import identifier
 
 POOL_SEPARATOR = " + "  # between the sites of a refinement that pools them
+UNNAMED = "unnamed"  # begins the name of each run that the user did not name
 
 _MODEL_FILE = re.compile(r".+-[0-9a-f]{16}\.(skops|partial)")
 
@@ -33,7 +34,32 @@ def create_tables(connection: Connection) -> None:
         else:
             for column in missing:
                 connection.execute(f"alter table {name} add {column}")
+    if "run" not in present.get("evaluation_datasets", ["run"]):
+        _name_format_1_evaluations(connection)
     catalogue.describe(connection)
+
+
+def evaluation_tables() -> list[str]:
+    return [name for name in catalogue.sources() if name.startswith("evaluation_")]
+
+
+def _name_format_1_evaluations(connection: Connection) -> None:
+    """They become one run, whose record has what format 1 knew."""
+    for name in evaluation_tables():
+        connection.execute(f"update {name} set run = 'format-1'")
+    connection.execute(
+        """
+        update evaluation_predictions set seed = 0;
+        update evaluation_folds set seed = 0;
+        insert into evaluation_runs by name
+        select
+            run, site, target, protocol, is_outlook, evaluated_at, fingerprint, true as is_named,
+            list(model order by evaluation_results.rowid) as models
+        from evaluation_datasets
+        inner join evaluation_results using (run, site, target, protocol, is_outlook)
+        group by all
+        """
+    )
 
 
 def tidy(connection: Connection, models_path: Path) -> None:
@@ -46,14 +72,20 @@ def tidy(connection: Connection, models_path: Path) -> None:
 
 
 def prune(connection: Connection) -> None:
-    """Drop the rows of sites, questions and models that are gone, and of pools that held one."""
+    """Drop the rows of sites, questions and models that are gone, and of pools that held one.
+
+    A named run stays.
+    """
     sites = "(select coalesce(list(site), []) from snapshots)"
-    connection.execute(f"delete from evaluation_pooled where not list_has_all({sites}, sites)")
+    is_unnamed = f"starts_with(run, '{UNNAMED}')"
+    connection.execute(
+        f"delete from evaluation_pooled where {is_unnamed} and not list_has_all({sites}, sites)"
+    )
     for name in catalogue.sources():
         gone = "site not in (select site from snapshots)"
         if name.startswith("evaluation"):
-            key = "site, target, protocol, is_outlook"
-            gone += f" and ({key}) not in (select {key} from evaluation_pooled)"
+            key = "run, site, target, protocol, is_outlook"
+            gone += f" and {is_unnamed} and ({key}) not in (select {key} from evaluation_pooled)"
         elif name.startswith("refine"):
             gone += f" and not list_has_all({sites}, string_split(site, '{POOL_SEPARATOR}'))"
         connection.execute(f"delete from {name} where {gone}")

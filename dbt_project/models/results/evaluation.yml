@@ -4,12 +4,12 @@ sources:
   - name: pyscore
     schema: main
     description: >-
-      What `pyscore evaluate` writes. An evaluation is one site, target, protocol and value of
+      What `pyscore evaluate` writes. An evaluation is one run, site, target, protocol and value of
       `is_outlook`; its models were all tested on the same rows.
     tables:
       - name: evaluation_datasets
         description: >-
-          One row per evaluation, which is a site, target, protocol and value of `is_outlook`. It
+          One row per evaluation, which is a run, site, target, protocol and value of `is_outlook`. It
           counts the rows that were cut into folds.
         columns:
           - &site
@@ -19,19 +19,23 @@ sources:
           - &target
             name: target
             data_type: varchar
-            description: The outcome that is predicted, `deleted`, `closed` or `low_quality`.
+            description: The outcome that is predicted, such as `deleted` or `low_quality`.
           - &protocol
             name: protocol
             data_type: varchar
             description: >-
-              How the rows were chosen and cut into folds in time, `rolling`, `paper` or
-              `paper-balanced`.
+              How the rows were chosen and cut into folds in time, `rolling`, `paper`,
+              `paper-balanced` or `replay`.
           - &is_outlook
             name: is_outlook
             data_type: boolean
             description: >-
               Whether a row of the evaluation is a question's state in a snapshot. Otherwise it is a
               question as it was asked.
+          - &run
+            name: run
+            data_type: varchar
+            description: The run's name. It begins with `unnamed` if the user gave none.
           - name: first_asked_at
             data_type: timestamp
             description: When the earliest question was asked.
@@ -49,29 +53,87 @@ sources:
           - name: dropped_for_balance
             data_type: bigint
             description: Negatives left out by `paper-balanced`. 0 for the other protocols.
-          - name: fingerprint
+          - &fingerprint
+            name: fingerprint
             data_type: varchar
-            description: >-
-              A digest of the question ids and labels. An evaluation with another digest drops the
-              earlier models' rows.
-          - name: evaluated_at
+            description: A digest of the question ids, their labels and their features' values.
+          - &evaluated_at
+            name: evaluated_at
             data_type: timestamp
             description: "When a model was last evaluated here, in UTC."
           - name: undated_positives
             data_type: bigint
             description: >-
-              How many of `positives` have an outcome that no source dates; or all of them, if none
-              was known when the first fold began. A rolling fold trains on these as they ended.
+              How many of `positives` have an outcome that no source dates; or that only
+              snapshots after the first fold's start reveal, if no outcome was known before it. A
+              rolling fold trains on these as they ended.
+          - name: trains_on_later_rows
+            data_type: boolean
+            description: >-
+              Whether the sites of `--train-site` had too little before the first fold, so that every
+              fold trains on all of their rows.
+
+      - name: evaluation_runs
+        description: One row per evaluation, with all that is needed to repeat it.
+        columns:
+          - *site
+          - *target
+          - *protocol
+          - *is_outlook
+          - *run
+          - {name: is_named, data_type: boolean, description: Whether the user named the run.}
+          - *evaluated_at
+          - {name: models, data_type: "varchar[]", description: "Its models, the leading one first."}
+          - &train_sites
+            name: train_sites
+            data_type: varchar[]
+            description: The sites that the training rows came from.
+          - {name: row_condition, data_type: varchar, description: The SQL given as `--where`.}
+          - name: left_out
+            data_type: varchar[]
+            description: The features that `--without` took away.
+          - {name: features, data_type: "varchar[]", description: The numeric features on offer.}
+          - name: leaks
+            data_type: varchar[]
+            description: The features that fail the audit, and that `--allow-leak` let through.
+          - {name: seeds, data_type: "bigint[]", description: Each model was fitted with each.}
+          - {name: max_rows, data_type: bigint, description: The most questions taken of a site.}
+          - {name: per_day, data_type: integer, description: The questions that a replay shows a day.}
+          - *fingerprint
+          - name: built_from
+            data_type: varchar
+            description: A digest of the site's snapshots, and of the features' and target's SQL.
+          - {name: parameters, data_type: json, description: "Each model's parameters, by its name."}
+          - name: estimators
+            data_type: json
+            description: Each of the user's own classifiers, unfitted, as a skops file in Base64.
+          - name: setups
+            data_type: json
+            description: >-
+              For each model, a digest of its data, features and settings. A saved model with the
+              same `setup` is the one that these figures belong to.
+          - name: prediction_digests
+            data_type: json
+            description: "For each model, a digest of its scores, which a repeat must give again."
+          - name: own_labels
+            data_type: json
+            description: "The target's rows, if it was given from Python as a Series or a frame."
+          - {name: snapshots, data_type: json, description: The digests of each snapshot's files.}
+          - name: own_sql
+            data_type: json
+            description: The compiled SQL of the user's own dbt models behind features and target.
+          - {name: versions, data_type: json, description: The versions of Python and the libraries.}
 
       - name: evaluation_predictions
         description: >-
-          One row per site, target, protocol, model and test question, scored by a model that was
+          One row per evaluation, model, seed and test question, scored by a model that was
           fitted on earlier rows. Where `is_outlook`, a question has a row for each of its states.
         columns:
           - *site
           - *target
           - *protocol
           - *is_outlook
+          - *run
           - &model
             name: model
             data_type: varchar
@@ -88,18 +150,31 @@ sources:
           - name: is_flagged
             data_type: boolean
             description: Whether the model fitted for this fold flagged it.
+          - &seed {name: seed, data_type: bigint, description: The seed that the model was given.}
+          - name: is_newcomer
+            data_type: boolean
+            description: Whether it is its asker's first post on the site; NULL if that is unknown.
+          - name: score_without_asker
+            data_type: double
+            description: "For the leading model: its score when fitted as by `--without asker`."
+          - name: is_flagged_without_asker
+            data_type: boolean
+            description: Whether that fit flagged it.
 
       - name: evaluation_folds
         description: >-
-          One row per site, target, protocol, model and fold. Measures and times are NULL unless
+          One row per evaluation, model, seed and fold. Measures and times are NULL unless
           `status` is `scored`.
         columns:
           - *site
           - *target
           - *protocol
           - *is_outlook
+          - *run
           - *model
           - *fold
+          - *seed
+          - *train_sites
           - name: status
             data_type: varchar
             description: Either `scored`, or why the fold has no figures, as in `one class in test`.
@@ -185,13 +260,14 @@ sources:
 
       - name: evaluation_results
         description: >-
-          One row per site, target, protocol and model. Each measure and time is the mean over the
+          One row per evaluation and model. Each measure and time is the mean over the seeds, and the
           scored folds where it is defined.
         columns:
           - *site
           - *target
           - *protocol
           - *is_outlook
+          - *run
           - *model
           - {name: folds, data_type: integer, description: How many folds the protocol has.}
           - name: scored_folds
@@ -205,7 +281,9 @@ sources:
           - &base_rate_low
             name: base_rate_low
             data_type: double
-            description: &low The lower end of this measure's 95% bootstrap interval.
+            description: &low >-
+              The lower end of this measure's 95% bootstrap interval; NULL with under 10 test
+              questions of either outcome.
           - &base_rate_high
             name: base_rate_high
             data_type: double
@@ -245,16 +323,62 @@ sources:
             description: *high
           - *build_seconds
           - *predict_seconds
+          - *train_sites
+          - {name: seeds, data_type: integer, description: How many seeds the means are over.}
+          - &roc_auc_sd
+            name: roc_auc_sd
+            data_type: double
+            description: &sd This measure's standard deviation over seeds; NULL with one seed.
+          - &pr_auc_sd {name: pr_auc_sd, data_type: double, description: *sd}
+          - &f1_sd {name: f1_sd, data_type: double, description: *sd}
+          - name: roc_auc_without_asker
+            data_type: double
+            description: &blind "For the leading model: this measure as with `--without asker`."
+          - {name: pr_auc_without_asker, data_type: double, description: *blind}
+          - {name: f1_without_asker, data_type: double, description: *blind}
+
+      - name: evaluation_groups
+        description: >-
+          One row per evaluation, model and group of askers, over all of the group's test questions.
+          The leading model has two more, for its fit without the asker.
+        columns:
+          - *site
+          - *target
+          - *protocol
+          - *is_outlook
+          - *run
+          - *model
+          - name: is_without_asker
+            data_type: boolean
+            description: Whether the model was fitted as by `--without asker`.
+          - name: askers
+            data_type: varchar
+            description: "`newcomers`, for whom it is the first post on the site, or `others`."
+          - {name: questions, data_type: bigint, description: The group's test questions.}
+          - {name: positives, data_type: bigint, description: How many of them had the outcome.}
+          - *base_rate
+          - name: mean_score
+            data_type: double
+            description: The mean risk that the model gave. It equals `base_rate` if calibrated.
+          - *calibration_error
+          - name: false_alarm_rate
+            data_type: double
+            description: The share of questions without the outcome that were flagged.
+          - name: miss_rate
+            data_type: double
+            description: The share of questions with the outcome that were not flagged.
+          - *roc_auc
 
       - name: evaluation_pooled
         description: >-
-          One row per target, protocol and model that was evaluated on several sites at once. Each
+          One row per run, target, protocol and model that was evaluated on several sites at once. Each
           measure is the mean of the sites' figures, and each site counts once.
         columns:
           - {name: site, data_type: varchar, description: Always `(pooled)`.}
           - *target
           - *protocol
           - *is_outlook
+          - *run
           - *model
           - {name: sites, data_type: "varchar[]", description: The sites that the means are over.}
           - *base_rate
@@ -284,10 +408,13 @@ sources:
           - *calibration_error
           - *calibration_error_low
           - *calibration_error_high
+          - *roc_auc_sd
+          - *pr_auc_sd
+          - *f1_sd
 
       - name: evaluation_comparisons
         description: >-
-          One row per site, target, protocol, model, baseline and measure. Both models get the same
+          One row per evaluation, model, baseline and measure. Both models get the same
           resamples, so the interval is paired.
         columns:
           - name: site
@@ -296,6 +423,7 @@ sources:
           - *target
           - *protocol
           - *is_outlook
+          - *run
           - *model
           - name: baseline
             data_type: varchar
@@ -312,16 +440,31 @@ sources:
           - name: high
             data_type: double
             description: The upper end of the difference's 95% bootstrap interval.
+          - name: p_value
+            data_type: double
+            description: The two-sided p-value of the paired bootstrap. The least is 0.002.
+          - name: p_adjusted
+            data_type: double
+            description: >-
+              `p_value` after Benjamini and Hochberg's correction, among the comparisons of this
+              measure that were made together.
+          - name: effect_size
+            data_type: double
+            description: "Cohen's d: the mean of the folds' differences over their deviation."
+          - name: wilcoxon_p
+            data_type: double
+            description: The two-sided p-value of the signed-rank test over folds.
 
       - name: evaluation_information_gain
         description: >-
-          One row per site, target, protocol, scored fold and feature, measured on the fold's
+          One row per evaluation, scored fold and feature, measured on the fold's
           training rows. The `rolling` protocol has none.
         columns:
           - *site
           - *target
           - *protocol
           - *is_outlook
+          - *run
           - *fold
           - name: feature
             data_type: varchar

@@ -20,7 +20,7 @@ sources:
           - &target
             name: target
             data_type: varchar
-            description: The outcome that is predicted, `deleted`, `closed` or `low_quality`.
+            description: The outcome that is predicted, such as `deleted` or `low_quality`.
           - name: model_version
             data_type: varchar
             description: >-
@@ -92,6 +92,18 @@ sources:
             description: >-
               A digest of the site's snapshots and feature SQL when the model's predictions were
               written. NULL until they are.
+          - name: setup
+            data_type: varchar
+            description: >-
+              A digest of its data, features and settings. An evaluation's figures are this model's
+              only if `evaluation_runs.setups` has the same.
+          - {name: row_condition, data_type: varchar, description: The SQL given as `--where`.}
+          - name: left_out
+            data_type: varchar[]
+            description: The features that `--without` took away.
+          - name: leaks
+            data_type: varchar[]
+            description: The features that fail the audit, and that `--allow-leak` let through.
 
       - name: predictions
         description: >-

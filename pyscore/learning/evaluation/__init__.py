@@ -1,7 +1,7 @@
 """Time-ordered evaluation: protocols, measures, bootstrap intervals and result tables."""
 
 # Models that agree in these were tested on the same rows.
-KEYS = ["site", "target", "protocol", "is_outlook"]
+KEYS = ["run", "site", "target", "protocol", "is_outlook"]
 POOLED = "(pooled)"  # the site of a figure over several sites
 MEASURES = (
     "base_rate",

@@ -32,17 +32,26 @@ def mean(figures: Sequence[Figures]) -> Figures:
         return np.nansum(stacked, axis=0) / np.isfinite(stacked).sum(axis=0)
 
 
-def intervals(figures: Figures) -> Iterator[tuple[str, float, float, float]]:
-    """Each measure, its observed figure and its 95% percentile interval."""
+def over_seeds(seeds: Sequence[Figures]) -> Figures:
+    """The mean over seeds. Each resample also draws the seeds, so that their luck counts."""
+    count = len(seeds)
+    drawn = np.random.default_rng(0).integers(count, size=(count, 1 + DRAWS))
+    drawn[:, 0] = np.arange(count)
+    return mean(list(np.take_along_axis(np.array(seeds), drawn[:, None, :], axis=0)))
+
+
+def intervals(figures: Figures) -> Iterator[tuple[str, float, float, float, float]]:
+    """Each measure, its observed figure, its 95% percentile interval, and its p-value against 0."""
     for name, row in zip(MEASURES, figures, strict=True):
         observed, draws = row[0], row[1:][np.isfinite(row[1:])]
         if not len(draws):
-            yield name, observed, np.nan, np.nan
+            yield name, observed, np.nan, np.nan, np.nan
             continue
         if name in _RAISED_BY_NOISE:
             draws = draws - draws.mean() + observed
         low, high = np.percentile(draws, [2.5, 97.5])
-        yield name, observed, low, high
+        beyond = min(np.sum(draws <= 0), np.sum(draws >= 0))
+        yield name, observed, low, high, min(2 * (beyond + 1) / (len(draws) + 1), 1)
 
 
 def _weights(rows: int, fold: str) -> Iterator[np.ndarray]:

@@ -1,6 +1,9 @@
 """The measures of one model on one test fold, for many weightings of its rows at once."""
 
+from typing import Self
+
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 TOP_SHARE = 0.1
@@ -30,6 +33,14 @@ class Measures:
         ]
         self._ends = np.cumsum([part.shape[0] for part in sums])[:-1]
         self._sums = sparse.vstack(sums, format="csc")
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame) -> Self:
+        scores = rows["score"].to_numpy(float)
+        return cls(rows["label"].to_numpy(bool), scores, rows["is_flagged"].to_numpy(bool))
+
+    def observed(self) -> np.ndarray:
+        return self.under(np.ones((self._sums.shape[1], 1)))[:, 0]
 
     def under(self, weights: np.ndarray) -> np.ndarray:
         """MEASURES by the columns of `weights`; NaN where one is undefined."""

@@ -1,25 +1,31 @@
 """From held-out predictions to every reported figure."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
-from pyscore.learning.evaluation import KEYS, MEASURES, POOLED, bootstrap
-from pyscore.learning.evaluation.bootstrap import Figures
+from pyscore.learning.evaluation import KEYS, MEASURES, POOLED, comparing, groups
+from pyscore.learning.evaluation.comparing import Measured
 from pyscore.learning.evaluation.measures import Measures
 from pyscore.learning.evaluation.protocols import SCORED
 from pyscore.learning.evaluation.trials import Row
 
-_COMPARISON = [*KEYS, "model", "baseline", "measure", "difference", "low", "high"]
+HEADLINES = ("roc_auc", "pr_auc", "f1")
+
+_COMPARISON = [*KEYS, "model", "baseline", "measure", *comparing.STATISTICS]
+_FIT = [*KEYS, "model", "seed", "fold"]
+_FIGURES = [f"{measure}{end}" for measure in MEASURES for end in ("", "_low", "_high")]
 
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
     """Each frame is the part of the warehouse's `evaluation_<name>` that this evaluation gave."""
 
+    runs: pd.DataFrame
     predictions: pd.DataFrame
     folds: pd.DataFrame
     datasets: pd.DataFrame
@@ -27,6 +33,7 @@ class Evaluation:
     results: pd.DataFrame
     pooled: pd.DataFrame
     comparisons: pd.DataFrame
+    groups: pd.DataFrame
 
     def __repr__(self) -> str:
         shown = self.results[["site", "target", "model", "scored_folds", *MEASURES]]
@@ -35,98 +42,88 @@ class Evaluation:
     @classmethod
     def of(
         cls,
+        runs: pd.DataFrame,
         predictions: pd.DataFrame,
         folds: pd.DataFrame,
         datasets: pd.DataFrame,
         information_gain: pd.DataFrame,
     ) -> Self:
         """Measure the predictions. The first model in `folds` is compared with each other one."""
-        by_fold = predictions.groupby(["site", "target", "protocol", "model", "fold"]).indices
-        observed: dict[Any, Any] = {}
+        folds = folds.drop(columns=list(MEASURES), errors="ignore")
+        folds = folds.merge(_by_fit(predictions), how="left", on=_FIT)
+        blind = _by_fit(groups.blinded(predictions)).groupby([*KEYS, "model"])[list(HEADLINES)]
+        tested = dict(iter(predictions.groupby(KEYS)))
         results: list[Row] = []
         comparisons: list[Row] = []
         pooled: list[Row] = []
-        sites: dict[tuple[Any, ...], dict[str, dict[str, Figures]]] = defaultdict(dict)
+        sites: dict[tuple[Any, ...], dict[str, dict[str, Measured]]] = defaultdict(dict)
         for key, group in folds.groupby(KEYS, sort=False):
-            keys, scored = dict(zip(KEYS, key, strict=True)), group[group["status"] == SCORED]
-            each: dict[str, list[Figures]] = {model: [] for model in group["model"]}
-            for number, fold in scored.groupby("fold"):
-                rows = [predictions.take(by_fold[*key[:3], m, number]) for m in fold["model"]]
-                figures = bootstrap.resample(
-                    [_measures(part) for part in rows], len(rows[0]), f"{keys['site']}/{number}"
-                )
-                for index, model, of_model in zip(fold.index, fold["model"], figures, strict=True):
-                    observed[index] = of_model[:, 0]
-                    each[model].append(of_model)
-            means = {model: bootstrap.mean(figures) for model, figures in each.items()}
+            keys = dict(zip(KEYS, key, strict=True))
+            found = comparing.measure(tested[key], keys["site"]) if key in tested else {}
+            found = {model: found[model] for model in group["model"] if model in found}
             results += [
-                keys | {"model": model} | _counts(rows) | _with_intervals(means[str(model)])
+                keys | {"model": model} | _counts(rows) | _figures(found.get(str(model)))
                 for model, rows in group.groupby("model", sort=False)
             ]
-            if len(scored):
-                comparisons += _compare(keys, means)
-                sites[key[1:]][keys["site"]] = means
+            if found:
+                comparisons += _compare(keys, found)
+                sites[tuple((keys | {"site": POOLED}).values())][keys["site"]] = found
 
         for key, by_site in sites.items():
             if len(by_site) > 1:
-                keys = dict(zip(KEYS, (POOLED, *key), strict=True))
-                means = _pool(list(by_site.values()))
-                comparisons += _compare(keys, means)
+                keys = dict(zip(KEYS, key, strict=True))
+                found = comparing.pool(list(by_site.values()))
+                comparisons += _compare(keys, found)
                 pooled += [
-                    keys | {"model": model, "sites": list(by_site)} | _with_intervals(figures)
-                    for model, figures in means.items()
+                    keys | {"model": model, "sites": list(by_site)} | _figures(measured)
+                    for model, measured in found.items()
                 ]
 
-        measured = pd.DataFrame.from_dict(observed, "index", float, list(MEASURES))
         return cls(
+            runs,
             predictions,
-            folds.drop(columns=list(MEASURES), errors="ignore").join(measured),
+            folds,
             datasets,
             information_gain,
-            pd.DataFrame(results),
+            pd.DataFrame(results).join(blind.mean().add_suffix("_without_asker"), [*KEYS, "model"]),
             pd.DataFrame(pooled),
-            pd.DataFrame(comparisons, columns=_COMPARISON),
+            comparing.adjusted(pd.DataFrame(comparisons, columns=_COMPARISON)),
+            groups.by_group(predictions),
         )
 
 
-def _measures(rows: pd.DataFrame) -> Measures:
-    return Measures(
-        rows["label"].to_numpy(bool),
-        rows["score"].to_numpy(float),
-        rows["is_flagged"].to_numpy(bool),
-    )
+def _by_fit(predictions: pd.DataFrame) -> pd.DataFrame:
+    rows = [[*key, *Measures.of(fit).observed()] for key, fit in predictions.groupby(_FIT)]
+    return pd.DataFrame(rows, columns=[*_FIT, *MEASURES]).astype(dict.fromkeys(MEASURES, float))
 
 
 def _counts(folds: pd.DataFrame) -> Row:
     scored = folds[folds["status"] == SCORED]
+    once = scored.drop_duplicates("fold")
     return {
-        "folds": len(folds),
-        "scored_folds": len(scored),
-        "test_rows": scored["test_rows"].sum(),
-        "test_positives": scored["test_positives"].sum(),
+        "train_sites": sorted(set(folds["train_sites"].explode().dropna())),
+        "seeds": folds["seed"].nunique(),
+        "folds": folds["fold"].nunique(),
+        "scored_folds": len(once),
+        "test_rows": once["test_rows"].sum(),
+        "test_positives": once["test_positives"].sum(),
         "build_seconds": scored["build_seconds"].mean(),
         "predict_seconds": scored["predict_seconds"].mean(),
     }
 
 
-def _with_intervals(figures: Figures) -> Row:
-    row: Row = {}
-    for name, observed, low, high in bootstrap.intervals(figures):
+def _figures(measured: Measured | None) -> Row:
+    row: Row = dict.fromkeys([*_FIGURES, *(f"{name}_sd" for name in HEADLINES)], np.nan)
+    if measured is None:
+        return row
+    for name, observed, low, high, _ in measured.intervals(measured.figures):
         row |= {name: observed, f"{name}_low": max(low, 0.0), f"{name}_high": min(high, 1.0)}
-    return row
+    spreads = pd.DataFrame(measured.by_seed, columns=MEASURES).std()
+    return row | {f"{name}_sd": spreads[name] for name in HEADLINES}
 
 
-def _pool(sites: list[dict[str, Figures]]) -> dict[str, Figures]:
-    """The mean over sites, for the models that all of them have. No rows are ever mixed."""
-    models = [model for model in sites[0] if all(model in site for site in sites)]
-    return {model: bootstrap.mean([site[model] for site in sites]) for model in models}
-
-
-def _compare(keys: Row, means: dict[str, Figures]) -> Iterator[Row]:
-    models = list(means)
-    for baseline in models[1:]:
-        differences = means[models[0]] - means[baseline]
-        for measure, difference, low, high in bootstrap.intervals(differences):
-            if measure != "base_rate":
-                values = (*keys.values(), models[0], baseline, measure, difference, low, high)
-                yield dict(zip(_COMPARISON, values, strict=True))
+def _compare(keys: Row, measured: Mapping[str, Measured]) -> Iterator[Row]:
+    model, *baselines = measured
+    for baseline in baselines:
+        for row in comparing.differences(measured[model], measured[baseline]):
+            yield keys | {"model": model, "baseline": baseline} | row

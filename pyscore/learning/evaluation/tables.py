@@ -4,16 +4,31 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from pyscore.learning.evaluation import MEASURES
+from pyscore.learning.evaluation import MEASURES, POOLED
+from pyscore.learning.evaluation.comparing import MIN_FOR_INTERVAL, STATISTICS
+from pyscore.learning.evaluation.groups import RATES
 from pyscore.learning.evaluation.protocols import SCORED
-from pyscore.learning.evaluation.summary import Evaluation
+from pyscore.learning.evaluation.summary import HEADLINES, Evaluation
 from pyscore.learning.papers import TABLE_III, TABLE_IV
 
 _KEYS = ["site", "target"]
 _COUNTS = ["test_rows", "test_positives"]
 _GAINS = ["bits", "bits_in_deciles"]
 _TUNED = ["alpha", "text_threshold", "meta_threshold"]
-_COMPARED = ["roc_auc", "pr_auc", "f1"]
+_HEADERS = {
+    "roc_auc": "ROC AUC",
+    "pr_auc": "PR AUC",
+    "precision_at_top": "precision, top 10%",
+    "f1": "F1",
+    "brier": "Brier score",
+    "p_value": "p",
+    "p_adjusted": "adjusted p",
+    "wilcoxon_p": "Wilcoxon p",
+    "is_outlook": "outlook",
+    "is_without_asker": "without asker",
+    "_sd": " SD",
+    "_asked_at": " question",
+}
 
 
 @dataclass(frozen=True)
@@ -32,12 +47,22 @@ def tables_of(evaluation: Evaluation) -> dict[str, Table]:
         tables |= _paper_tables(evaluation, results)
     tables |= {
         "intervals": _intervals(results),
-        "comparisons": _comparisons(evaluation.comparisons),
+        "comparisons": comparisons_table(evaluation.comparisons),
+        "seeds": _seeds(results),
+        "askers": _askers(evaluation.groups),
+        "without-asker": _without_asker(evaluation.results),
         "unscored": _unscored(evaluation.folds),
         "undated": _undated(evaluation.datasets),
         "folds": Table("Each fold", evaluation.folds),
     }
     return {name: table for name, table in tables.items() if len(table.rows)}
+
+
+def header_of(column: str) -> str:
+    """A column's name as a paper would print it."""
+    for name, words in _HEADERS.items():
+        column = column.replace(name, words)
+    return column if column == "p" else (column[:1].upper() + column[1:]).replace("_", " ")
 
 
 def overview(tables: dict[str, Table]) -> list[str]:
@@ -49,13 +74,14 @@ def overview(tables: dict[str, Table]) -> list[str]:
 def _paper_tables(evaluation: Evaluation, results: pd.DataFrame) -> dict[str, Table]:
     is_variant = results["model"].isin(set(TABLE_IV) - set(TABLE_III))
     counts = evaluation.datasets.drop(
-        columns=["fingerprint", "evaluated_at", "undated_positives"], errors="ignore"
+        columns=["fingerprint", "evaluated_at", "undated_positives", "trains_on_later_rows"],
+        errors="ignore",
     )
     return {
         "table-2": Table(
             "Table II: the data set",
             counts,
-            counts.drop(columns=["protocol", "is_outlook"]).assign(
+            counts.drop(columns=["run", "protocol", "is_outlook"]).assign(
                 first_asked_at=counts["first_asked_at"].dt.date,
                 last_asked_at=counts["last_asked_at"].dt.date,
             ),
@@ -78,6 +104,9 @@ def _figures(title: str, results: pd.DataFrame) -> Table:
     # The outlook is tested on other rows, and knows more than a model can at posting time.
     kind = ["is_outlook"] if results["is_outlook"].any() else []
     counted = ["scored_folds"] if (results["scored_folds"] < results["folds"]).any() else []
+    own = results.dropna(subset="train_sites")
+    if any(list(sites) not in ([], [site]) for site, sites in own[["site", "train_sites"]].values):
+        kind.append("train_sites")
     return Table(title, results, results[[*_KEYS, *kind, "model", *counted, *MEASURES]])
 
 
@@ -91,18 +120,39 @@ def _intervals(results: pd.DataFrame) -> Table:
         ]
         for measure in MEASURES[1:]
     }
-    title = "95% bootstrap intervals, low and high"
+    title = f"95% bootstrap intervals, low and high; none from under {MIN_FOR_INTERVAL} positives"
     return Table(title, rows, rows[[*_KEYS, "model"]].assign(**spans))
 
 
-def _comparisons(comparisons: pd.DataFrame) -> Table:
-    rows = comparisons[comparisons["measure"].isin(_COMPARED)]
-    cells = [f"{r.difference:+.3f} ({r.low:+.3f}, {r.high:+.3f})" for r in rows.itertuples()]
-    wide = rows.assign(cell=cells).pivot_table(
-        "cell", [*_KEYS, "model", "baseline"], "measure", aggfunc="first", sort=False
-    )
-    title = "Model less baseline, with paired 95% intervals"
-    return Table(title, comparisons, wide.reindex(columns=_COMPARED).reset_index())
+def comparisons_table(comparisons: pd.DataFrame) -> Table:
+    rows = pd.concat(comparisons[comparisons["measure"] == name] for name in HEADLINES)
+    rows = rows.sort_values("site", kind="stable", key=lambda sites: sites.replace(POOLED, "~"))
+    rows = rows.assign(measure=rows["measure"].map(header_of))
+    more = [name for name in ("questions", "value", "baseline_value") if name in rows]
+    title = "Model less baseline"
+    if more:
+        title = f"The run {rows['run'].iloc[0]} less {rows['baseline_run'].iloc[0]}"
+    shown = rows[[*_KEYS, "model", "baseline", "measure", *more, *STATISTICS]]
+    return Table(f"{title}, with paired 95% intervals and tests", comparisons, shown)
+
+
+def _seeds(results: pd.DataFrame) -> Table:
+    columns = [f"{measure}{end}" for measure in HEADLINES for end in ("", "_sd")]
+    rows = results.dropna(subset="roc_auc_sd")[[*_KEYS, "model", *columns]]
+    return Table("Means and standard deviations over seeds", rows)
+
+
+def _askers(groups: pd.DataFrame) -> Table:
+    leading = groups[groups["model"] == groups.groupby(_KEYS)["model"].transform("first")]
+    columns = [*_KEYS, "model", "is_without_asker", "askers", "questions", *RATES]
+    title = "Who bears the mistakes: a false alarm is a good question that is flagged"
+    return Table(title, groups, leading.sort_values(_KEYS, kind="stable")[columns])
+
+
+def _without_asker(results: pd.DataFrame) -> Table:
+    columns = [f"{measure}{end}" for measure in HEADLINES for end in ("", "_without_asker")]
+    rows = results.dropna(subset="roc_auc_without_asker")[[*_KEYS, "model", *columns]]
+    return Table("What --without asker would cost", rows)
 
 
 def _unscored(folds: pd.DataFrame) -> Table:
@@ -125,7 +175,8 @@ def _information_gain(gains: pd.DataFrame) -> Table:
 
 
 def _tuned(folds: pd.DataFrame) -> Table:
-    rows = folds.loc[folds["model"] == "delpredictor", [*_KEYS, "fold", *_TUNED]]
+    rows = folds[folds["model"] == "delpredictor"]
+    rows = rows.groupby([*_KEYS, "fold"], as_index=False)[_TUNED].mean()
     means = rows.groupby(_KEYS, as_index=False)[_TUNED].mean().assign(fold="mean")
     condensed = pd.concat([rows.astype({"fold": str}), means]).sort_values(_KEYS, kind="stable")
     return Table("Table VI: DelPredictor's alpha and thresholds", rows, condensed)

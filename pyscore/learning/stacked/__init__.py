@@ -7,7 +7,7 @@ from pyscore.learning.stacked.model import TEXTS, Stacked
 
 
 def _make(setting: Setting, texts: tuple[str, ...] = TEXTS) -> Stacked:
-    return Stacked(tuple(setting.columns), texts, seed=setting.seed)
+    return Stacked(tuple(setting.columns), texts)
 
 
 RECIPES = {

@@ -44,7 +44,7 @@ CHUNK = 10_000  # questions scored at a time
 class Stacked(ClassifierMixin, BaseEstimator):
     """Reads the numeric `columns` and the views named in `texts`, from rows in time order.
 
-    The newest row weighs `recency` times the oldest. No step is random, so `seed` changes nothing.
+    The newest row weighs `recency` times the oldest. No step is random.
     """
 
     def __init__(
@@ -53,12 +53,10 @@ class Stacked(ClassifierMixin, BaseEstimator):
         texts: tuple[str, ...] = TEXTS,
         *,
         recency: float = 2.0,
-        seed: int = 0,
     ) -> None:
         self.columns = columns
         self.texts = texts
         self.recency = recency
-        self.seed = seed
 
     def fit(self, questions: pd.DataFrame, labels: ArrayLike) -> Self:
         labels = np.asarray(labels, float)

@@ -90,17 +90,15 @@ def _by_model(curves: dict[str, list[Row]], x: str, y: str) -> list[Chart]:
 
 
 def precision_recall(study: Study) -> Chart:
-    base_rate = next(iter(study.curves.values()))[-1]["precision"]
+    base_rate = study.results[0]["base_rate"]
     chance = {"name": "chance", "x": [0, 1], "y": [base_rate] * 2, **_GUIDE}
-    lines = _by_model(study.curves, "recall", "precision")
+    lines = _by_model(study.precisions, "recall", "precision")
     return _chart([*lines, chance], _titled("recall", _SHARE), _titled("precision", _SHARE))
 
 
 def roc(study: Study) -> Chart:
-    origin = {"false_positive_rate": 0, "recall": 0}
-    curves = {model: [origin, *rows] for model, rows in study.curves.items()}
     chance = {"name": "chance", "x": [0, 1], "y": [0, 1], **_GUIDE}
-    lines = _by_model(curves, "false_positive_rate", "recall")
+    lines = _by_model(study.rocs, "false_positive_rate", "recall")
     return _chart(
         [*lines, chance], _titled("false positive rate", _SHARE), _titled("recall", _SHARE)
     )
@@ -114,18 +112,13 @@ def calibration(study: Study) -> Chart:
     return _chart([*lines, perfect], _titled("predicted", axis), _titled("observed", axis))
 
 
-def thresholds(study: Study) -> Chart:
-    rows = next(iter(study.curves.values()))
-    # The precision of a handful of flags is noise.
-    steady = [row for row in rows if row["flagged"] >= 10]
+def budgets(study: Study) -> Chart:
     lines = [
-        _line("recall", rows, "threshold", "recall", "first"),
-        _line("precision", steady, "threshold", "precision", "third"),
-        _line("questions flagged", rows, "threshold", "flagged_share", "second"),
+        _line("recall", study.costs, "budget_percent", "recall", "first"),
+        _line("precision", study.costs, "budget_percent", "precision", "third"),
     ]
-    marks = [_mark(row["threshold"]) for row in study.costs if row["is_own"]]
-    x = _titled("threshold", {"hoverformat": ".3f"})
-    return _chart(lines, x, _SHARE, shapes=marks, hovermode="x unified")
+    x = _titled("questions reviewed", {"ticksuffix": "%", "rangemode": "tozero"})
+    return _chart(lines, x, _SHARE, hovermode="x unified")
 
 
 def weights(rows: Sequence[Row]) -> Chart:

@@ -14,18 +14,13 @@ class Study:
 
     model: SavedModel | None = None
     results: list[Row] = field(default_factory=list)  # the leading model's comes first
-    curves: dict[str, list[Row]] = field(default_factory=dict)  # by model
+    rocs: dict[str, list[Row]] = field(default_factory=dict)  # by model
+    precisions: dict[str, list[Row]] = field(default_factory=dict)
     calibrations: dict[str, list[Row]] = field(default_factory=dict)
     costs: list[Row] = field(default_factory=list)  # of the leading model
+    groups: list[Row] = field(default_factory=list)
     importances: list[Row] = field(default_factory=list)
     queue: list[Row] = field(default_factory=list)
-
-    @property
-    def is_model_evaluated(self) -> bool:
-        """Whether the leading results are those of the saved model."""
-        if not (self.model and self.results) or self.model.is_lent:
-            return False
-        return self.model.key.items() <= self.results[0].items()
 
 
 @dataclass

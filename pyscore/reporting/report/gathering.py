@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from pyscore.errors import PyscoreError
+from pyscore.learning.evaluation import curves
 from pyscore.querying.output import replacing
 from pyscore.registry import saved_models
 from pyscore.registry.registry import Registry
@@ -67,11 +68,13 @@ def _study(connection: Connection, site: str, task: Task, saved: list[SavedModel
     study = Study(model, overview.evaluation(connection, site, task, model))
     drawn = [row for row in study.results if not row["model"].endswith("flag-all")]
     for result in (drawn or study.results)[:CURVES]:
-        study.curves[result["model"]] = overview.curve(connection, result)
-        study.calibrations[result["model"]] = overview.calibration(connection, result)
+        name, tested = result["model"], overview.held_out(connection, result)
+        study.rocs[name] = curves.roc(tested).to_dict("records")
+        study.precisions[name] = curves.precision_recall(tested).to_dict("records")
+        study.calibrations[name] = curves.calibration(tested).to_dict("records")
     if study.results:
-        threshold = model.threshold if model and study.is_model_evaluated else None
-        study.costs = overview.costs(connection, study.results[0], threshold)
+        study.costs = overview.costs(connection, study.results[0])
+        study.groups = overview.groups(connection, study.results[0])
     if model:
         first = ranking.Filters(limit=QUEUE_LENGTH)
         study.queue = connection.sql(ranking.queue_sql(connection, [model], first)).to_dicts()

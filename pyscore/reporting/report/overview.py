@@ -1,14 +1,15 @@
-"""The report's figures for one site. Each is reduced in SQL to a bounded number of rows."""
+"""The report's figures for one site."""
 
+import pandas as pd
+
+from pyscore.learning.evaluation import KEYS
 from pyscore.querying.ad_hoc import analyses, text_of
 from pyscore.registry.saved_models import SavedModel
 from pyscore.reporting.report.content import Row
 from pyscore.tasks import Task
+from pyscore.warehouse.building.models import Built
 from pyscore.warehouse.connection import Connection, has_table
 from pyscore.warehouse.quoting import literal
-
-CURVE_POINTS = 200
-MIN_BAND = 10  # questions; the rate in a smaller band is noise
 
 _DAYS_IN = {"day": 1, "week": 7, "month": 30}
 
@@ -69,86 +70,56 @@ def timeline(connection: Connection, site: str, totals: Row) -> tuple[str, Rows]
 
 
 def evaluation(connection: Connection, site: str, task: Task, model: SavedModel | None) -> Rows:
-    """The results of one evaluation: if it can be, a rolling one of `model`, which comes first."""
-    if not has_table(connection, "evaluation_results"):
+    """The results of the evaluation that is `model`'s own, with it first.
+
+    With no model, they are those of the latest evaluation of the tables as they are.
+    """
+    if not has_table(connection, "model_evaluations"):
         return []
-    name, target = map(literal, (model.model, model.target) if model else ("", ""))
-    of_task = " and ".join(f"{key} = {value}" for key, value in task.keys.items())
+    of_site = f"site = {literal(site)} and is_outlook = {task.keys['is_outlook']}"
+    if model:
+        of_model = f"model = {literal(model.model)} and target = {literal(model.target)}"
+        found = connection.sql(f"from model_evaluations where {of_site} and {of_model}").to_dicts()
+    else:
+        latest = "order by protocol != 'rolling', evaluated_at desc"
+        found = connection.sql(f"from evaluation_runs where {of_site} {latest}").to_dicts()
+        built = Built(connection)
+        found = [row for row in found if row["built_from"] == built.source_of(site, row["target"])]
+    if not found:
+        return []
     sql = f"""
-        select results.*, datasets.evaluated_at, datasets.undated_positives
-        from evaluation_results as results
-        inner join evaluation_datasets as datasets using (site, target, protocol, is_outlook)
-        where site = {literal(site)} and {of_task} and scored_folds > 0
-        qualify 1 = dense_rank() over (
-            order by target != {target}, protocol != 'rolling', target, protocol
-        )
-        order by model != {name}, model like '%flag-all', roc_auc desc, model
-    """
-    return connection.sql(sql).to_dicts()
-
-
-def _held_out(result: Row) -> str:
-    keys = " and ".join(
-        f"{key} = {literal(result[key])}" for key in ("site", "target", "protocol", "model")
-    )
-    return f"main.evaluation_predictions where {keys}"
-
-
-def _analysis(name: str, result: Row) -> str:
-    """A ready analysis, of one result's predictions alone."""
-    sql = text_of(analyses()[name])
-    return f"with evaluation_predictions as (from {_held_out(result)}) from ({sql})"
-
-
-def _operating_points(result: Row) -> str:
-    """What flagging the held-out questions at or above each of their scores would do."""
-    return f"""
         select
-            score as threshold,
-            sum(count(*)) over (order by score desc) as flagged,
-            sum(count(*) filter (label)) over (order by score desc) as caught,
-            sum(count(*)) over () as questions,
-            sum(count(*) filter (label)) over () as positives,
-            flagged / questions as flagged_share,
-            caught / flagged as precision,
-            caught / positives as recall,
-            (flagged - caught) / (questions - positives) as false_positive_rate
-        from {_held_out(result)}
-        group by score
-    """
-
-
-def curve(connection: Connection, result: Row) -> Rows:
-    """Operating points, thinned to even steps along the ROC curve."""
-    sql = f"""
-        from ({_operating_points(result)})
-        qualify threshold = min(threshold) over (
-            partition by ceil((recall + false_positive_rate) * {CURVE_POINTS / 2})
-        )
-        order by threshold desc
+            results.*, runs.evaluated_at, runs.row_condition, runs.left_out, runs.leaks,
+            datasets.undated_positives
+        from evaluation_results as results
+        inner join evaluation_datasets as datasets using ({", ".join(KEYS)})
+        inner join evaluation_runs as runs using ({", ".join(KEYS)})
+        where {_is_of(found[0], KEYS)} and scored_folds > 0
+        order by
+            model != {literal(model.model if model else "")}, model like '%flag-all', roc_auc desc,
+            model
     """
     return connection.sql(sql).to_dicts()
 
 
-def costs(connection: Connection, result: Row, threshold: float | None) -> Rows:
-    """The operating points that fill each review budget, and that of the `threshold` in use."""
-    own = "null" if threshold is None else f"cast('{threshold!r}' as double)"
-    budgets = _analysis("review_budget", result)
-    sql = f"""
-        with points as materialized ({_operating_points(result)})
-        select * replace (if(is_own, {own}, threshold) as threshold)
-        from (
-            select
-                *,
-                threshold = (select min(threshold) from points where threshold >= {own}) as is_own
-            from points
-        ) as marked
-        where is_own or marked.threshold in (select threshold from ({budgets}))
-        order by flagged
-    """
-    return connection.sql(sql).to_dicts()
+def held_out(connection: Connection, result: Row) -> pd.DataFrame:
+    return connection.sql(_rows_of("predictions", result)).df()
 
 
-def calibration(connection: Connection, result: Row) -> Rows:
-    bands = _analysis("calibration", result)
-    return connection.sql(bands).filter(f"questions >= {MIN_BAND}").order("band_from").to_dicts()
+def groups(connection: Connection, result: Row) -> Rows:
+    return connection.sql(_rows_of("groups", result)).order("is_without_asker, askers").to_dicts()
+
+
+def costs(connection: Connection, result: Row) -> Rows:
+    """The ready analysis of review budgets, of one result's predictions alone."""
+    sql = text_of(analyses()["review_budget"])
+    alone = f"with evaluation_predictions as ({_rows_of('predictions', result)}) from ({sql})"
+    return connection.sql(alone).order("budget_percent").to_dicts()
+
+
+def _rows_of(table: str, result: Row) -> str:
+    return f"from main.evaluation_{table} where {_is_of(result, [*KEYS, 'model'])}"
+
+
+def _is_of(row: Row, keys: list[str]) -> str:
+    return " and ".join(f"{key} = {literal(str(row[key]))}" for key in keys)

@@ -137,6 +137,12 @@ class Built:
         questions = self.questions_of(site)
         return digest(questions and [questions.code, questions.snapshots])
 
+    def source_of(self, site: str, target: str) -> str:
+        """Changes with all that a model for this target learns from, views included."""
+        return digest(
+            [self.version_of(site), self.code_of("question_frames"), self.code_of(target)]
+        )
+
     def _question_inputs(self) -> set[str]:
         return set(QUESTION_MODELS).union(*map(self.ancestors, QUESTION_MODELS))
 

@@ -1,4 +1,8 @@
-{{ config(materialized='view', meta={'feature_models': var('feature_models')}) }}
+{{ config(materialized='view', meta={
+    'feature_models': var('feature_models'),
+    'target_models': var('target_models', []),
+    'settling_days': var('settling_days')
+}) }}
 
 select
     labels.site,

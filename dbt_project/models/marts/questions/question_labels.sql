@@ -161,6 +161,7 @@ select
     score,
     is_low_quality,
     quality_class,
+    is_fit,
     -- Whatever the outcome, it counts only once it has been seen at a settled age.
     (watched_until >= settles_at) is true
     and is_fit and is_deleted is not null and could_be_caught and was_seen_young

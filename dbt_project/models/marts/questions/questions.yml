@@ -53,6 +53,11 @@ models:
           over 7) and B (1 to 7) have an accepted answer. NULL for the rest, and for migrated,
           edited and zero-score questions. Where no source supplies acceptance, the API's
           `is_answered` stands in; a condition with no data is dropped.
+      - name: is_fit
+        description: >
+          Whether any target may be learned from the row: it was not migrated away, and when first
+          seen it was not already deleted and stripped, nor without an owner where its source has
+          owners.
       - name: is_fit_for_deleted
         description: >
           Whether the row may be used to train and evaluate `deleted`. As for `is_fit_for_closed`,
@@ -60,10 +65,8 @@ models:
           list that blanks its deleted questions.
       - name: is_fit_for_closed
         description: >
-          Whether the row may be used to train and evaluate `closed`. The label is known; it
-          was seen when the question was `settling_days` old or more; it was not migrated away;
-          and when first seen it was not already deleted and stripped, nor without an owner where
-          its source has owners.
+          Whether the row may be used to train and evaluate `closed`. It `is_fit`, and the
+          label is known and was seen when the question was `settling_days` old or more.
       - name: is_fit_for_low_quality
         description: As `is_fit_for_closed`, for `low_quality`.
       - name: is_fit_for_quality_class

@@ -1,0 +1,35 @@
+"""Making, repeating and reading a run, whatever its protocol."""
+
+from functools import partial
+from typing import Any
+
+from pyscore.evaluation import repeating, runs
+from pyscore.evaluation.evaluate import evaluate, listed
+from pyscore.evaluation.experiment import Experiment, Names
+from pyscore.registry.registry import Registry
+from pyscore.warehouse.folder import Folder
+from pyscore.warehouse.sites import chosen_sites
+
+
+def make(folder: Folder, experiment: Experiment, models: Any) -> Any:
+    return evaluate(folder, experiment, models)
+
+
+def repeat(registry: Registry, record: repeating.Record, name: str | None, models: Any) -> Any:
+    made = repeating.repeat(registry, record, name, listed(models), partial(make, registry.folder))
+    return saved(registry.folder, made["run"], made["protocol"])
+
+
+def saved(
+    folder: Folder,
+    run: str | None,
+    protocol: str | None,
+    target: str | None = None,
+    site: Names = None,
+    models: Names = None,
+) -> Any:
+    with folder.connect() as connection:
+        # A named run outlives its sites.
+        sites = listed(site) if run or not site else chosen_sites(connection, site)
+        found = runs.find(connection, run, protocol, target, sites, listed(models))
+        return runs.load(connection, found, listed(models))

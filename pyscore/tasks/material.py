@@ -1,0 +1,109 @@
+"""What models are to learn from: the user's choices, checked against the warehouse as it is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pyscore import audit
+from pyscore.errors import PyscoreError
+from pyscore.learning.catalog import Setting
+from pyscore.learning.reasons import ASKER_TOPICS, is_built_in, topic_of
+from pyscore.tasks.subsets import Subset
+from pyscore.tasks.targets import Target
+from pyscore.tasks.task import Task
+from pyscore.warehouse import frames
+from pyscore.warehouse.building.models import digest
+from pyscore.warehouse.connection import Connection
+
+_ASKER_TABLES = ("users", "badges")
+_ASKER_COLUMNS = ("owner_user_id", "user_id")
+
+_traced: dict[str, list[audit.Line]] = {}
+
+
+@dataclass(frozen=True)
+class Material:
+    subset: Subset
+    condition: str  # SQL on `site` and `question_id`
+    groups: Mapping[str, Sequence[str]]  # every feature, by its dbt model
+    left_out: tuple[str, ...]
+    of_asker: tuple[str, ...]
+    leaks: tuple[str, ...]  # features in use that may read the future, since the user allows it
+
+    @classmethod
+    def check(cls, connection: Connection, subset: Subset, *, allow_leak: bool = False) -> Self:
+        groups, lines = frames.feature_groups(connection), _lineage(connection)
+        # pyscore's own features share models, whose joins would make all of them seem the asker's.
+        reading_asker = {
+            line.feature.partition(".")[2]
+            for line in lines
+            if line.table in _ASKER_TABLES or line.column in _ASKER_COLUMNS
+        }
+        of_asker = tuple(
+            name
+            for names in groups.values()
+            for name in names
+            if (
+                topic_of(name) in ASKER_TOPICS
+                if is_built_in(name)
+                else name.lower() in reading_asker
+            )
+        )
+        left_out = subset.left_out(groups, of_asker)
+        unused = {f"{m}.{n}".lower() for m, names in groups.items() for n in names if n in left_out}
+        leaks = [line for line in lines if line.verdict == "leak" and line.feature not in unused]
+        features = tuple(dict.fromkeys(line.feature for line in leaks))
+        if leaks and not allow_leak:
+            more = f" and {len(features) - 1} more" if features[1:] else ""
+            raise PyscoreError(
+                f"The feature {features[0]}{more} may leak the future: {leaks[0].source} "
+                f"{leaks[0].reason}. `pyscore audit` shows the route. Mend it, or leave it out "
+                "with --without. If it is meant, pass --allow-leak."
+            )
+        return cls(subset, subset.condition(connection), groups, left_out, of_asker, features)
+
+    def check_for(self, task: Task, model: str) -> None:
+        if self.left_out and not task.reads_features:
+            raise PyscoreError(f"{model} reads none of the features that --without names. Drop it.")
+
+    def setting(self, site: str, seed: int = 0, *, without_asker: bool = False) -> Setting:
+        left_out = tuple(sorted({*self.left_out, *(self.of_asker if without_asker else ())}))
+        kept = {m: [n for n in names if n not in left_out] for m, names in self.groups.items()}
+        return Setting(site, kept, seed, left_out)
+
+    def setup(
+        self,
+        name: str,
+        unfitted: Any,
+        target: Target,
+        built_from: str,
+        train_sites: Sequence[str] = (),
+    ) -> str:
+        """A digest of all that makes a model's figures its own."""
+        rows = [built_from, target.name, target.to_json(), self.subset.where, train_sites]
+        return digest([*rows, name, self.left_out, parameters_of(unfitted)])
+
+
+def _lineage(connection: Connection) -> list[audit.Line]:
+    code = digest(
+        connection.execute("select name, sql, meta from build.models order by name").fetchall()
+    )
+    if code not in _traced:
+        _traced.clear()
+        _traced[code] = audit.trace(connection).lines
+    return _traced[code]
+
+
+def parameters_of(estimator: Any) -> dict[str, Any]:
+    """Its parameters and those of its parts, in JSON's types. A part is given by its class."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return [plain(item) for item in value]
+        if isinstance(value, str | int | float | bool | None):
+            return value
+        if hasattr(value, "get_params") and not isinstance(value, type):
+            return type(value).__name__
+        return getattr(value, "__qualname__", None) or repr(value)
+
+    return {name: plain(value) for name, value in estimator.get_params().items()}
