@@ -53,20 +53,18 @@ def test_status_says_what_is_stale_and_what_comes_next(dumps, north, trained, co
     assert first_step(grown) == "build"
 
 
-def test_figures_and_tables_that_lag_behind_are_said_to(dumps, trained, copy_of, capsys):
+def test_tables_that_lag_behind_are_said_to(dumps, trained, copy_of, capsys):
     workspace = Workspace(copy_of(trained).path)
-    workspace.evaluate("stacked")
-    assert "quality was measured before" not in str(workspace.status())
     workspace.add(dumps / "thin")
     workspace.train(site="north")
     assert "Run `pyscore build`" in capsys.readouterr().err
-    assert "quality was measured before" in str(workspace.status())
+    assert workspace.status().quality == trained.status().quality != []
 
 
 def test_run_with_the_outlook_alone_ends_with_its_riskiest(all_sites, copy_of, monkeypatch):
     workspace = copy_of(all_sites)
     monkeypatch.setattr("pyscore.running.build", lambda *_, **__: None)
-    monkeypatch.setattr("pyscore.running.evaluate", lambda *_, **__: None)
+    monkeypatch.setattr("pyscore.running.learning.evaluate", lambda *_, **__: None)
     status = workspace.run(model="outlook")
     assert {row["site"] for row in status.riskiest} <= {"north", "south"} and status.riskiest
     assert next(iter(status.next_steps)).split()[1] == "train"

@@ -11,7 +11,7 @@ from pyscore.learning.evaluation import KEYS, between_runs
 from pyscore.learning.evaluation.summary import Evaluation
 from pyscore.learning.evaluation.trials import Row
 from pyscore.warehouse import results
-from pyscore.warehouse.connection import Connection, transaction
+from pyscore.warehouse.connection import Connection, has_table, transaction
 from pyscore.warehouse.folder import Folder
 
 _LISTING = """
@@ -56,8 +56,7 @@ def find(
 ) -> list[Row]:
     """The matching rows of `evaluation_runs`, from `run`, or else from the latest that has any."""
     if run is None:
-        every = "from evaluation_runs order by is_named, evaluated_at desc, site"
-        found, protocol = connection.sql(every).to_dicts(), protocol or "rolling"
+        found, protocol = _all(connection), protocol or "rolling"
     else:
         found = _rows_of(connection, run)
     found = [
@@ -132,11 +131,16 @@ def _tested(connection: Connection, runs: list[Row]) -> pd.DataFrame:
     return predictions.sort_values("model", key=lambda names: ~names.isin(leaders), kind="stable")
 
 
+def _all(connection: Connection) -> list[Row]:
+    """The latest first."""
+    query = "from evaluation_runs order by evaluated_at desc, site"
+    return connection.sql(query).to_dicts() if has_table(connection, "evaluation_runs") else []
+
+
 def _rows_of(connection: Connection, run: str) -> list[Row]:
-    query = "from evaluation_runs where run = ? order by evaluated_at desc, site"
-    if found := connection.sql(query, params=[run]).to_dicts():
+    every = _all(connection)
+    if found := [row for row in every if row["run"] == run]:
         return found
-    names = connection.execute("select distinct run from evaluation_runs order by 1").fetchall()
-    known = ", ".join(name for (name,) in names)
+    known = ", ".join(sorted({row["run"] for row in every}))
     advice = f"Choose one of: {known}" if known else "Run `pyscore evaluate --name RUN` to keep one"
     raise PyscoreError(f"There is no run {run!r}. {advice}.")

@@ -120,7 +120,7 @@ def _describe(folder: Folder, connection: Connection, status: Status) -> dict[st
     """Fill in `status` from the warehouse, and give the next steps."""
     status.snapshots = _rows(connection, "snapshots", _SNAPSHOTS)
     status.labels = _rows(connection, "question_labels", _LABEL_COUNTS)
-    status.quality = _rows(connection, "model_evaluations", _QUALITY)
+    status.quality = _rows(connection, "model_evaluations evaluation_runs", _QUALITY)
     models = saved_models.read(connection)
     status.models = [_model_row(model) for model in models]
     if any("synthetic" in snapshot["kind"] for snapshot in status.snapshots):
@@ -130,7 +130,7 @@ def _describe(folder: Folder, connection: Connection, status: Status) -> dict[st
             f"{site}: {share:.0%} of the questions have no history, so their text may be post-edit."
         )
 
-    for row in _rows(connection, "model_evaluations", _FALSE_ALARMS):
+    for row in _rows(connection, "model_evaluations evaluation_runs", _FALSE_ALARMS):
         status.notes.append(
             f"{row['site']}: the model flagged {row['newcomers']:.0%} of newcomers' good "
             f"questions, and {row['others']:.0%} of other people's. "
@@ -195,5 +195,6 @@ def _shortest(path: Path) -> str:
     return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
 
 
-def _rows(connection: Connection, table: str, sql: str) -> Rows:
-    return connection.sql(sql).to_dicts() if has_table(connection, table) else []
+def _rows(connection: Connection, tables: str, sql: str) -> Rows:
+    is_there = all(has_table(connection, name) for name in tables.split())
+    return connection.sql(sql).to_dicts() if is_there else []

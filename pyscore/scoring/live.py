@@ -5,7 +5,7 @@ new questions alone, and every other relation that they read is a view of the wa
 warehouse is attached only during a call, so a build can run between two.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -71,6 +71,7 @@ class LiveFeatures:
         self._stamp: object = None
         self._build: object = None
         self._steps: list[_Step] = []
+        self._unsteady: dict[str, str] = {}  # each one's model
         # A join then skips the parts of a sorted table that hold none of a question's terms.
         config = settings() | {"dynamic_or_filter_threshold": 1000, "temp_directory": ""}
         self.connection = duckdb.connect(config=config)
@@ -197,7 +198,8 @@ class LiveFeatures:
         self._steps.append(step(frames.FRAMES, models[frames.FRAMES]["sql"], rerun[frames.FRAMES]))
 
     def _check_against(self, stored: Connection, groups: dict[str, list[str]]) -> None:
-        """Refuse a feature model that gives a known question other values when it comes as new."""
+        """Note each feature that gives a known question another value when it comes as new."""
+        self._unsteady = {}
         chosen = """
             select site, question_id from question_labels
             where owner_user_id is not null
@@ -213,13 +215,17 @@ class LiveFeatures:
         for model, columns in groups.items():
             expected = known[columns].astype(float)
             is_same = np.isclose(expected, again[columns], equal_nan=True).all(axis=0)
-            if not is_same.all():
-                raise PyscoreError(
-                    f"{model}.{columns[is_same.argmin()]} comes out differently for a new question "
-                    f"than in training. A feature model must compute each row from {ROOT} and "
-                    "models tagged per_question; history belongs in an untagged model of its own. "
-                    "Mend it, then run `pyscore build`."
-                )
+            self._unsteady |= dict.fromkeys(expected.columns[~is_same], model)
+
+    def check(self, features: Collection[str]) -> None:
+        """Refuse a model that reads a feature which new questions cannot be given."""
+        for column in filter(features.__contains__, self._unsteady):
+            raise PyscoreError(
+                f"{self._unsteady[column]}.{column} comes out differently for a new question "
+                f"than in training. A feature model must compute each row from {ROOT} and "
+                "models tagged per_question; history belongs in an untagged model of its own. "
+                "Mend it, then run `pyscore build`."
+            )
 
 
 _RELATIONS = """

@@ -72,6 +72,7 @@ class Scorer:
             model = self._registry.load(saved)
             questions = frame[frame["site"] == saved.site] if len(sites) > 1 else frame
             model.check_features(questions, saved.site)
+            live.check(model.typical)
             about = {column: getattr(saved, column) for column in COLUMNS[3:]}
             judged = model.judge(complete(self._folder, questions, saved.model))
             for position, judgement in zip(questions.index, judged.to_dict("records"), strict=True):

@@ -117,7 +117,11 @@ def resolve(connection: Connection, given: Given, sites: list[str]) -> Target | 
     labels = labels[[column for column in (*_NEEDED, "known_at") if column in labels]]
     connection.register("own_target", labels)
     [(strangers,)] = connection.execute(
-        "select count(*) from own_target anti join question_labels using (site, question_id)"
+        """
+        select count(*)
+        from (select site, try_cast(question_id as bigint) as question_id from own_target)
+        anti join question_labels using (site, question_id)
+        """
     ).fetchall()
     # A Series that was cut from a frame is indexed by row number, which would pass for ids.
     if strangers and given.ndim == 1 and "question_id" not in given.index.names:

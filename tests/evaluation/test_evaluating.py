@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import shutil
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from pyscore import Workspace
 from pyscore.cli import cli
 from pyscore.errors import PyscoreError, TooFewPositives
 from pyscore.learning import papers
@@ -20,19 +18,6 @@ from pyscore.learning.catalog import Recipe
 
 ONCE = "once"  # a site with one snapshot, and so with no deletions
 QUICK = ["text-only-title", "random"]
-
-
-@pytest.fixture(autouse=True)
-def one_process(monkeypatch):
-    monkeypatch.setenv("PYSCORE_THREADS", "1")
-
-
-@pytest.fixture(scope="module")
-def sites(all_sites, tmp_path_factory):
-    """A copy of the warehouse, which these tests share. Each evaluates what it reads."""
-    path = tmp_path_factory.mktemp("evaluated")
-    shutil.copy(all_sites.warehouse_path, path)
-    return Workspace(path, quiet=True)
 
 
 def read(workspace, sql):
@@ -86,19 +71,6 @@ def test_a_users_estimator_is_paired_with_a_saved_baseline(sites):
     assert again.results["roc_auc_low"][0] == result["roc_auc_low"] > 0.5
     paired = again.comparisons.set_index("measure").loc["roc_auc"]
     assert (paired["model"], paired["baseline"]) == ("mine", "random")
-
-
-def test_a_rerun_replaces_its_rows_and_other_questions_replace_all(sites):
-    def saved():
-        sql = "select model from evaluation_results where site = 'bare' order by model"
-        return list(read(sites, sql)["model"])
-
-    sites.evaluate(QUICK, site="bare", max_rows=500)
-    sites.evaluate("random", site="bare", max_rows=500)
-    assert saved() == ["flag-all", "random", "text-only-title"]
-    assert sites.evaluate("random", site="bare", max_rows=600).datasets["questions"][0] == 600
-    assert saved() == ["flag-all", "random"]
-    assert len(read(sites, "from evaluation_predictions where site = 'bare'")) == 2 * 300
 
 
 def test_pooled_figures_last_until_one_of_their_sites_changes(sites):

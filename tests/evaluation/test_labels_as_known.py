@@ -51,7 +51,7 @@ def test_a_negative_score_is_known_from_the_midnight_after_its_vote(built):
     found = built.query(
         """
         select known_at, voted_on
-        from question_targets
+        from low_quality
         inner join question_labels using (site, question_id)
         inner join (
             select post_id as question_id, max(creation_date::date) as voted_on
@@ -60,7 +60,7 @@ def test_a_negative_score_is_known_from_the_midnight_after_its_vote(built):
             group by all
             having list(vote_type_id) = [3]
         ) using (question_id)
-        where target = 'low_quality' and score < 0 and not is_closed
+        where score < 0 and not is_closed
         """
     )
     assert len(found) > 10
@@ -70,9 +70,33 @@ def test_a_negative_score_is_known_from_the_midnight_after_its_vote(built):
 def test_deletions_that_only_a_last_dump_shows_are_said_to_be_undated(built, copy_of, capsys):
     workspace = Workspace(copy_of(built).path)
     with workspace.connect(read_only=False) as connection:
-        connection.execute("update question_labels set deleted_at = '2030-01-01' where is_deleted")
+        connection.execute(
+            "update question_labels set deleted_at = (select max(moment) from snapshots) "
+            "where is_deleted"
+        )
     evaluation = workspace.evaluate("flag-all", target="deleted")
     [dataset] = evaluation.datasets.itertuples()
     assert dataset.undated_positives == dataset.positives > 0
     assert f"{dataset.positives} outcomes have no usable date" in capsys.readouterr().err
     assert np.all(np.diff(evaluation.folds["train_positives"]) > 0)
+
+
+def test_outcomes_with_true_dates_that_all_come_later_are_never_trained_on(built, copy_of):
+    workspace = copy_of(built)
+    with workspace.connect(read_only=False) as connection:
+        connection.execute("update question_labels set deleted_at = '2030-01-01' where is_deleted")
+    folds = workspace.evaluate("flag-all", target="deleted").folds
+    assert not folds["train_positives"].any()
+    assert set(folds["status"]) == {"one class in training"}
+
+
+def test_a_dated_verdict_stays_out_until_it_is_given_whatever_it_says(built, copy_of):
+    workspace = copy_of(built)
+    labels = workspace.labels().query("is_fit")
+    given = labels[["question_id"]].assign(
+        label=labels["question_id"] % 3 == 0, known_at=labels["asked_at"] + timedelta(100)
+    )
+    folds = workspace.evaluate("flag-all", target=given).folds
+    known = [given[given["known_at"] < start] for start in folds["test_starts_at"]]
+    assert list(folds["train_rows"]) == [len(rows) for rows in known]
+    assert list(folds["train_positives"]) == [rows["label"].sum() for rows in known]

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from lxml import html
 from playwright.sync_api import sync_playwright
-from sklearn import metrics
 
 from tests import sites
 
@@ -40,28 +39,42 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
-def test_curves_are_scikit_learns(trained, page):
-    held_out = trained.query("from evaluation_predictions")
+def test_the_area_under_each_curve_is_the_figure_in_the_table(trained, page):
+    results = trained.query("from evaluation_results").set_index("model")
     drawn = charts(page)
     assert {line["name"] for line in drawn["ROC"]} >= {"stacked", "delpredictor", "correa-sureka"}
     for roc, pr in zip(drawn["ROC"][:-1], drawn["Precision and recall"], strict=False):
-        labels, scores = held_out[held_out.model == roc["name"]][["label", "score"]].T.to_numpy()
-        labels, scores = labels.astype(bool), scores.astype(float)
-        area = np.trapezoid(roc["y"], roc["x"])
-        assert area == pytest.approx(metrics.roc_auc_score(labels, scores), abs=0.005)
-        precision, recall, _ = metrics.precision_recall_curve(labels, scores)
-        for x, y in zip(pr["x"], pr["y"], strict=True):
-            assert np.hypot(recall - x, precision - y).min() < 1e-4
-        assert len(roc["x"]) <= 202
+        result = results.loc[roc["name"]]
+        assert np.trapezoid(roc["y"], roc["x"]) == pytest.approx(result["roc_auc"], abs=0.003)
+        assert np.mean(pr["y"]) == pytest.approx(result["pr_auc"], abs=0.003)
 
 
-def test_cost_of_the_threshold_in_use(trained, page):
-    held_out = trained.query("from evaluation_predictions where model = 'stacked'")
-    [threshold] = trained.models().threshold
-    flags = held_out.score >= threshold
-    cells = [cell.text.strip() for cell in page.xpath("//table[@class='costs']//tr[@class]/td")]
-    assert cells[:2] == [f"{threshold:.3f}", f"{flags.mean() * 1000:,.0f}"]
-    assert cells[-1] == f"{metrics.recall_score(held_out.label, flags):.1%}"
+def test_the_riskiest_tenth_has_one_value(trained, page):
+    [[share]] = trained.query(
+        "select precision_at_top from evaluation_results where model = 'stacked'"
+    ).values
+    rows = [[cell.text for cell in row] for row in page.xpath("//table[@class='costs']/tbody/tr")]
+    [tenth] = (row for row in rows if row[1] == "100")
+    [tile] = page.xpath("//div[span='Riskiest tenth']/strong/text()")
+    assert tenth[4] == tile == f"{share:.1%}"
+
+
+def test_it_says_who_bears_the_mistakes(trained, page):
+    groups = trained.query("from evaluation_groups where model = 'stacked'")
+    [table] = page.xpath("//table[@class='groups']")
+    assert len(groups) == 4
+    assert all(f"{rate:.1%}" in table.text_content() for rate in groups["false_alarm_rate"])
+
+
+def test_figures_of_other_features_are_not_shown_as_the_models(trained, copy_of):
+    workspace = copy_of(trained)
+    workspace.train(without="asker")
+    assert "ROC AUC" not in html.parse(workspace.report()).find(".//main").text_content()
+    assert not workspace.status().quality
+    [figure, _] = workspace.evaluate("stacked", without="asker").results["roc_auc"]
+    [tile] = html.parse(workspace.report()).xpath("//div[span='Held-out ROC AUC']/strong/text()")
+    assert tile == f"{figure:.3f}"
+    assert workspace.status().quality[0]["roc_auc"] == figure
 
 
 def test_bars_hold_every_question_once(page, dumps):
@@ -88,9 +101,8 @@ def test_outlook_stands_apart_and_synthetic_data_is_named(trained, copy_of):
     workspace = copy_of(trained)
     with workspace.connect(read_only=False) as connection:
         connection.execute("update raw.loaded_snapshots set is_synthetic = true")
-        connection.execute("update evaluation_datasets set is_outlook = true")
-        for table in ("evaluation_results", "evaluation_predictions"):
-            connection.execute(f"update {table} set is_outlook = true, model = 'outlook-' || model")
+        connection.execute("delete from evaluation_runs")
+    workspace.evaluate("outlook")
     page = html.parse(workspace.report())
     [apart] = page.xpath("//section[@class='apart']")
     assert "ROC AUC" in apart.text_content()

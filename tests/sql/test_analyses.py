@@ -171,5 +171,7 @@ def test_worst_misses(trained, held_out):
 
 def test_review_budget(trained, held_out):
     found = trained.query("review_budget").query("model == 'stacked' and budget_percent == 20")
-    top = held_out.nlargest(len(held_out) // 5, "score")
-    assert found[["reviewed", "caught"]].to_numpy().tolist() == [[len(top), top.label.sum()]]
+    tops = [fold.nlargest(-(-len(fold) // 5), "score") for _, fold in held_out.groupby("fold")]
+    counts = [sum(map(len, tops)), sum(top.label.sum() for top in tops)]
+    assert found[["reviewed", "caught"]].to_numpy().tolist() == [counts]
+    assert found["precision"].tolist() == near([np.mean([top.label.mean() for top in tops])])

@@ -43,7 +43,7 @@ def test_a_saved_model_carries_its_card(trained):
     assert (card["target"], card["positives"]) == ("low_quality", fit["is_low_quality"].sum())
     assert pd.Timestamp(card["last_asked_at"]) == fit["asked_at"].max()
     assert {"account_age_days", "up_votes"} <= set(card["features"])
-    assert card["parameters"]["seed"] == 0 and "scikit-learn" in card["libraries"]
+    assert card["seed"] == 0 and "scikit-learn" in card["libraries"]
 
 
 def test_the_same_input_gives_the_same_predictions_in_batches_of_any_size(

@@ -51,7 +51,7 @@ def intervals(figures: Figures) -> Iterator[tuple[str, float, float, float, floa
             draws = draws - draws.mean() + observed
         low, high = np.percentile(draws, [2.5, 97.5])
         beyond = min(np.sum(draws <= 0), np.sum(draws >= 0))
-        yield name, observed, low, high, min(2 * (beyond + 1) / (len(draws) + 1), 1)
+        yield name, observed, low, high, min(2 * (beyond + 1) / (len(draws) + 1), 1.0)
 
 
 def _weights(rows: int, fold: str) -> Iterator[np.ndarray]:

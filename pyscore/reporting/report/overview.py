@@ -74,7 +74,7 @@ def evaluation(connection: Connection, site: str, task: Task, model: SavedModel 
 
     With no model, they are those of the latest evaluation of the tables as they are.
     """
-    if not has_table(connection, "model_evaluations"):
+    if not has_table(connection, "evaluation_runs"):
         return []
     of_site = f"site = {literal(site)} and is_outlook = {task.keys['is_outlook']}"
     if model:

@@ -7,8 +7,9 @@ from sklearn.metrics import roc_auc_score
 
 from pyscore.errors import PyscoreError
 from pyscore.learning.evaluation.protocols import folds_of
+from pyscore.learning.evaluation.splits import Splits
 from pyscore.learning.evaluation.study import conclude
-from pyscore.learning.evaluation.trials import Trial, run_trials
+from pyscore.learning.evaluation.trials import Entry, Trial, run_trials
 
 
 class Column(ClassifierMixin, BaseEstimator):
@@ -33,6 +34,8 @@ def site(count=1000, rate=0.3, seed=0):
     noise = random.normal(size=count)
     return pd.DataFrame(
         {
+            "site": "a",
+            "previous_questions": np.arange(count) % 3,
             "question_id": range(count),
             "asked_at": pd.date_range("2020-01-01", periods=count),
             "label": labels,
@@ -42,14 +45,14 @@ def site(count=1000, rate=0.3, seed=0):
     )
 
 
-def evaluated(sites, models=("good", "nearly"), workers=1):
-    keys = {"target": "closed", "protocol": "rolling", "is_outlook": False}
-    estimators = {name: Column(name) for name in models}
+def evaluated(sites, models=("good", "nearly"), entries=None):
+    keys = {"run": "r", "target": "closed", "protocol": "rolling", "is_outlook": False}
+    entries = entries or [Entry(name, 0, Column(name)) for name in models]
     trials = [
-        Trial({"site": name, **keys}, estimators, rows, folds_of("rolling", rows["asked_at"]))
+        Trial({"site": name, **keys}, entries, Splits(rows, folds_of("rolling", rows["asked_at"])))
         for name, rows in sites.items()
     ]
-    return conclude(list(run_trials(trials, workers)), [t.keys for t in trials], list(models))
+    return conclude(list(run_trials(trials)), [t.keys for t in trials], [], list(models))
 
 
 def auc_rows(table):
@@ -123,3 +126,71 @@ def test_a_model_cannot_read_the_label():
 def test_missing_probabilities_are_refused():
     with pytest.raises(PyscoreError, match="broken gave probabilities that are missing"):
         evaluated({"a": site().assign(broken=np.nan)}, ("broken",))
+
+
+def test_paired_tests_are_scipys_and_the_correction_is_benjamini_and_hochbergs():
+    noise = np.random.default_rng(1).random(1000)
+    rows = site().assign(noise=noise, close=lambda rows: 0.9 * rows["good"] + 0.1 * noise)
+    found = evaluated({"a": rows}, ("good", "nearly", "noise", "close"))
+    paired = found.comparisons.query("measure == 'roc_auc'").set_index("baseline")
+    by_fold = found.folds.pivot(index="fold", columns="model", values="roc_auc")
+    for baseline, row in paired.iterrows():
+        gaps = by_fold["good"] - by_fold[baseline]
+        assert row["wilcoxon_p"] == pytest.approx(stats.wilcoxon(gaps).pvalue)
+        assert row["effect_size"] == pytest.approx(stats.ttest_1samp(gaps, 0).statistic / 5**0.5)
+        assert (row["p_value"] < 0.05) == (row["low"] > 0)
+    ranked = paired.sort_values("p_value")
+    scaled = ranked["p_value"] * 3 / [1, 2, 3]
+    assert list(ranked["p_adjusted"]) == pytest.approx(list(scaled[::-1].cummin()[::-1]))
+
+
+def test_p_values_of_equally_good_models_are_seldom_small():
+    sites = {
+        str(seed): site(300, seed=seed).assign(
+            twin=lambda rows, seed=seed: stats.norm.cdf(
+                np.random.default_rng(seed + 100).normal(size=300) + rows["label"]
+            )
+        )
+        for seed in range(30)
+    }
+    found = auc_rows(evaluated(sites, ("good", "twin")).comparisons)
+    assert (found["p_value"] < 0.05).mean() <= 0.1 and found["p_value"].min() < 0.2
+    assert (found["p_adjusted"] > 0.05).all()
+
+
+def test_a_handful_of_positives_gives_figures_but_no_interval_or_p_value():
+    rows = site().assign(label=lambda rows: rows["question_id"] % 100 == 50)
+    found = evaluated({"a": rows})
+    assert found.results["roc_auc"].notna().all()
+    assert found.results.filter(regex="_(low|high)$").isna().all(axis=None)
+    assert found.comparisons[["low", "p_value", "p_adjusted", "wilcoxon_p"]].isna().all(axis=None)
+
+
+def test_the_luck_of_the_seed_widens_the_interval():
+    rows = site().assign(noise=np.random.default_rng(1).random(1000))
+    steady, shaky = (
+        evaluated(
+            {"a": rows}, ("m",), [Entry("m", seed, Column(name)) for seed, name in enumerate(names)]
+        ).results.iloc[0]
+        for names in (["good", "good"], ["good", "noise"])
+    )
+    alone = evaluated({"a": rows}, ("good", "noise")).results["roc_auc"]
+    assert (shaky["roc_auc"], shaky["roc_auc_sd"]) == pytest.approx((alone.mean(), alone.std()))
+    assert (shaky["seeds"], shaky["test_rows"], steady["roc_auc_sd"]) == (2, 500, 0)
+    widths = [each["roc_auc_high"] - each["roc_auc_low"] for each in (steady, shaky)]
+    assert widths[1] > 2 * widths[0]
+
+
+def test_mistakes_are_counted_for_newcomers_and_others_with_and_without_the_asker():
+    rows = site()
+    found = evaluated({"a": rows}, ("good",), [Entry("good", 0, Column("good"), Column("nearly"))])
+    tested = rows[500:]
+    assert len(found.groups) == 4
+    for group in found.groups.itertuples():
+        own = tested[(tested["previous_questions"] == 0) == (group.askers == "newcomers")]
+        scores = own["nearly" if group.is_without_asker else "good"]
+        assert group.false_alarm_rate == pytest.approx((scores[~own["label"]] >= 0.5).mean())
+        assert group.miss_rate == pytest.approx((scores[own["label"]] < 0.5).mean())
+        assert (group.mean_score, group.questions) == pytest.approx((scores.mean(), len(own)))
+    blind = evaluated({"a": rows}, ("nearly",)).results["roc_auc"][0]
+    assert found.results["roc_auc_without_asker"][0] == pytest.approx(blind)
