@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 TARGETS = ("deleted", "closed", "low_quality", "duplicate", "unanswered")
 DEFAULT_MODEL = "stacked"
+QUEUE_MODEL = "triage"
 BASELINES = ("delpredictor", "correa-sureka")
 
 # As a user gives it: a name, a scikit-learn classifier, or a name for one.
@@ -23,8 +24,8 @@ Model: TypeAlias = "str | BaseEstimator | tuple[str, BaseEstimator]"
 class Classifier(Protocol):
     """Every model: a scikit-learn classifier over a task's frame, whose rows are in time order.
 
-    It may also offer `held_out_` (labels and out-of-fold scores), `training_rows_` (those that it
-    used), `explain` or `reasons`, `importances`, and `tuned` (what it chose for itself, which then
+    It may also offer `held_out_` (labels and out-of-fold scores), `explain` or `reasons`,
+    `importances`, and `tuned` (what it chose for itself, which then
     includes its `threshold_`). pyscore works out whichever it lacks.
     """
 
@@ -41,6 +42,7 @@ class Setting:
     features: Mapping[str, Sequence[str]]  # numeric columns, by the dbt model that defines them
     seed: int = 0
     left_out: tuple[str, ...] = ()  # the features that the user has taken out of `features`
+    weights: str | None = None  # the shipped ones that suit the target, and never saw the site
 
     @property
     def columns(self) -> list[str]:
@@ -53,6 +55,7 @@ class Recipe:
 
     make: Callable[[Setting], Classifier]
     needs_embeddings: bool = False  # the frame needs an `embedding` column
+    has_weights: bool = False  # it starts from shipped ones, and so needs no labels
     own: "BaseEstimator | None" = None  # the user's estimator that it wraps
 
     @property
@@ -61,7 +64,7 @@ class Recipe:
 
 
 # Each module has a dict `RECIPES`. They import scikit-learn, so they are read on use.
-_MODULES = ("pyscore.learning.stacked", "pyscore.learning.papers", "pyscore.learning.outlook")
+_MODULES = ("pyscore.learning.stacked", "pyscore.learning.papers", "pyscore.learning.outlook", "pyscore.learning.triage")
 
 
 def recipes() -> dict[str, Recipe]:

@@ -8,8 +8,10 @@ TIMES = ["known_at", "settled_at", "is_known_by_snapshot"]
 
 
 def split(rows: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
-    """What a model may see of the rows, and their labels."""
-    return rows.drop(columns=["label", *TIMES], errors="ignore"), rows["label"].to_numpy(bool)
+    """What a model may see of the rows, and their labels: booleans, or floats if some are NaN."""
+    labels = rows["label"].to_numpy(float, na_value=np.nan)
+    inputs = rows.drop(columns=["label", *TIMES], errors="ignore")
+    return inputs, labels if np.isnan(labels).any() else labels.astype(bool)
 
 
 def joined(*parts: pd.DataFrame | None) -> pd.DataFrame:

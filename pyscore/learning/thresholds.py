@@ -65,10 +65,13 @@ class OperatingPoint:
 
 
 def choose_threshold(goal: Goal, labels: ArrayLike, probabilities: ArrayLike) -> OperatingPoint:
-    """The threshold that serves `goal` on these out-of-sample rows, else the best on offer."""
+    """The threshold that serves `goal` on these out-of-sample rows, else the best on offer.
+
+    A label that is not known is given as its probability.
+    """
     scores = np.asarray(probabilities, dtype=float)
     order = np.argsort(-scores, kind="stable")
-    scores, hits = scores[order], np.asarray(labels, dtype=bool)[order].cumsum()
+    scores, hits = scores[order], np.asarray(labels, dtype=float)[order].cumsum()
     ends = np.flatnonzero(np.r_[scores[1:] != scores[:-1], True])  # ties are flagged together
     flagged, caught, positives = ends + 1, hits[ends], max(hits[-1], 1)
     precision, recall, share = caught / flagged, caught / positives, flagged / len(scores)
@@ -103,7 +106,7 @@ def choose_threshold(goal: Goal, labels: ArrayLike, probabilities: ArrayLike) ->
 
 def point_at(threshold: float, labels: ArrayLike, probabilities: ArrayLike) -> OperatingPoint:
     """What a threshold that is already chosen does on these rows."""
-    is_bad, is_flagged = np.asarray(labels, dtype=bool), np.asarray(probabilities) >= threshold
+    is_bad, is_flagged = np.asarray(labels, dtype=float), np.asarray(probabilities) >= threshold
     precision = float(is_bad[is_flagged].mean()) if is_flagged.any() else None
     recall = float(is_bad[is_flagged].sum() / max(is_bad.sum(), 1))
     return OperatingPoint(threshold, precision, recall, float(is_flagged.mean()), is_goal_met=True)

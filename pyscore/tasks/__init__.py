@@ -3,9 +3,10 @@
 from pyscore.tasks.asking import Asking
 from pyscore.tasks.outlook import Outlook
 from pyscore.tasks.task import Task
+from pyscore.tasks.triage import Triage
 
 DEFAULT_TASK = Asking()
-TASKS: dict[str, Task] = {"asking": DEFAULT_TASK, "outlook": Outlook()}
+TASKS: dict[str, Task] = {"asking": DEFAULT_TASK, "triage": Triage(), "outlook": Outlook()}
 
 
 def task_of(model: str) -> Task:

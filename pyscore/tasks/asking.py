@@ -50,23 +50,17 @@ class Asking(Task):
     def labelled(
         self, connection: Connection, site: str, target: Target, limit: int, condition: str = "true"
     ) -> pd.DataFrame:
-        labels = connection.execute(
-            f"""
-            select
-                question_id, label, known_at, settled_at,
-                exists (
-                    from snapshots
-                    where site = $site and (known_at = moment or known_at::date = snapshot_date)
-                ) as is_known_by_snapshot
-            from ({target.query(connection)})
-            where site = $site and {condition}
-            order by hash(question_id), question_id
-            limit $limit
-            """,
-            {"site": site, "limit": limit},
-        ).df()
-        questions = frames.read_questions(connection, site, labels["question_id"].tolist())
-        return questions.merge(labels, on="question_id")
+        rows = f"({target.query(connection)})"
+        return _read(connection, site, rows, condition, "hash(question_id), question_id", limit)
+
+    def every_row(
+        self, connection: Connection, site: str, target: Target, limit: int, condition: str = "true"
+    ) -> pd.DataFrame:
+        rows = f"""
+            (select site, question_id, asked_at from question_labels where is_fit)
+            left join ({target.query(connection)}) using (site, question_id, asked_at)
+        """
+        return _read(connection, site, rows, condition, "asked_at desc, question_id desc", limit)
 
     def batches(
         self, connection: Connection, site: str, question_ids: np.ndarray
@@ -74,6 +68,28 @@ class Asking(Task):
         for start in range(0, len(question_ids), frames.BATCH_ROWS):
             batch = question_ids[start : start + frames.BATCH_ROWS]
             yield frames.read_questions(connection, site, batch.tolist())
+
+
+def _read(
+    connection: Connection, site: str, rows: str, condition: str, order: str, limit: int
+) -> pd.DataFrame:
+    labels = connection.execute(
+        f"""
+        select
+            question_id, label, known_at, settled_at,
+            exists (
+                from snapshots
+                where site = $site and (known_at = moment or known_at::date = snapshot_date)
+            ) as is_known_by_snapshot
+        from {rows}
+        where site = $site and {condition}
+        order by {order}
+        limit $limit
+        """,
+        {"site": site, "limit": limit},
+    ).df()
+    questions = frames.read_questions(connection, site, labels["question_id"].tolist())
+    return questions.merge(labels, on="question_id")
 
 
 def _outcomes(connection: Connection, site: str, target: str) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from typing import Any, Self
 from pyscore import audit
 from pyscore.errors import PyscoreError
 from pyscore.learning.catalog import Setting
-from pyscore.learning.reasons import ASKER_TOPICS, is_built_in, topic_of
+from pyscore.learning.topics import ASKER_TOPICS, is_built_in, topic_of
 from pyscore.tasks.subsets import Subset
 from pyscore.tasks.targets import Target
 from pyscore.tasks.task import Task

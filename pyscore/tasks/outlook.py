@@ -33,6 +33,8 @@ class Outlook(Task):
     keys: ClassVar = {"is_outlook": True}
     is_at_asking = False
     reads_features = False
+    predicted = "is_deleted is not true"
+    redone = "true"
     caveat = "This is the outlook: risk from the latest state, not from the moment of asking."
 
     def choose_target(

@@ -28,6 +28,11 @@ class Task(ABC):
     # model score new questions and be a site's current one.
     is_at_asking: ClassVar[bool]
     reads_features: ClassVar[bool] = True  # those of `question_features`
+    protocols: ClassVar[tuple[str, ...]] = ("rolling", "paper")
+    # SQL on `question_labels`: the questions that get a prediction, and of those that an earlier
+    # snapshot showed, the ones whose prediction is outdated by the snapshots from `$since` on.
+    predicted: ClassVar[str] = "true"
+    redone: ClassVar[str] = "false"
     caveat: ClassVar[str] = ""  # for the reader of a queue that it ranks
 
     @abstractmethod
@@ -47,6 +52,16 @@ class Task(ABC):
         Past `limit`, the questions with the lowest hash of their id are taken: an even sample,
         and the same one each time.
         """
+
+    def every_row(
+        self, connection: Connection, site: str, target: Target, limit: int, condition: str = "true"
+    ) -> pd.DataFrame:
+        """As `labelled`, but the newest questions, and NA where the label is not known."""
+        raise NotImplementedError
+
+    def outcomes(self, rows: pd.DataFrame) -> pd.Series:
+        """The known labels among these rows, as they are counted for the user."""
+        return rows["label"].dropna()
 
     def training_only(
         self, connection: Connection, site: str, condition: str

@@ -55,10 +55,19 @@ def feature_groups(connection: Connection) -> dict[str, list[str]]:
 def read_questions(connection: Connection, site: str, question_ids: list[int]) -> "pd.DataFrame":
     """These questions' rows of `question_frames`, in time order."""
     feature_groups(connection)  # refuses a feature that is no number
+    query = f"from {FRAMES} order by asked_at, question_id"
+    return read_chosen(connection, site, question_ids, query)
+
+
+def read_chosen(
+    connection: Connection, site: str, question_ids: list[int], sql: str, *, latest_only: bool = False
+) -> "pd.DataFrame":
+    """A query of views that work out only these questions, and perhaps only their last moments."""
     with connection.cursor() as cursor:  # Its variables go with it.
         cursor.execute("set variable frame_site = ?", [site])
         cursor.execute("set variable frame_ids = ?::bigint[]", [question_ids])
-        return read_frame(cursor, f"from {FRAMES} order by asked_at, question_id")
+        cursor.execute("set variable latest_only = ?", [latest_only])
+        return read_frame(cursor, sql)
 
 
 def read_frame(connection: Connection, sql: str) -> "pd.DataFrame":

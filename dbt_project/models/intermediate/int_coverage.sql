@@ -19,6 +19,11 @@
     'has_badge_names': ['badges.user_id', 'badges.date', 'badges.name'],
     'has_comments': ['comments.post_id', 'comments.creation_date'],
     'has_commenters': ['comments.user_id', 'comments.creation_date'],
+    'has_comment_texts': ['comments.user_id', 'comments.creation_date', 'comments.text'],
+    'has_links': [
+        'post_links.post_id', 'post_links.related_post_id', 'post_links.link_type_id',
+        'post_links.creation_date'
+    ],
     'has_history': [
         'post_history.post_id', 'post_history.post_history_type_id', 'post_history.creation_date'
     ],

@@ -9,7 +9,7 @@ from pyscore.learning.outlook.rules import DeletionRules
 from pyscore.learning.papers.chance import FlagAll
 
 RECIPES = {
-    "outlook": Recipe(lambda setting: Outlook(seed=setting.seed)),
+    "outlook": Recipe(lambda _setting: Outlook()),
     "outlook-rules": Recipe(lambda _setting: DeletionRules()),
     "outlook-flag-all": Recipe(lambda _setting: FlagAll()),
 }

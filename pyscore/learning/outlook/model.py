@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from pyscore.learning.outlook.reasons import describe_state
-from pyscore.learning.stacked.linear import platt_scaling
+from pyscore.learning.calibration import platt_scaling
 from pyscore.learning.thresholds import Goal, choose_threshold
 
 COLUMNS = (
@@ -39,10 +39,7 @@ MIN_REASON = 0.1  # in log-odds
 
 
 class Outlook(ClassifierMixin, BaseEstimator):
-    """No step is random, so `seed` changes nothing."""
-
-    def __init__(self, seed: int = 0) -> None:
-        self.seed = seed
+    """No step is random."""
 
     def fit(self, states: pd.DataFrame, labels: Any) -> Self:
         """Average the models of each fold, and calibrate them on the rows that they left out."""

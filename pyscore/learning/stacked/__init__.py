@@ -7,10 +7,10 @@ from pyscore.learning.stacked.model import TEXTS, Stacked
 
 
 def _make(setting: Setting, texts: tuple[str, ...] = TEXTS) -> Stacked:
-    return Stacked(tuple(setting.columns), texts)
+    return Stacked(tuple(setting.columns), texts, weights=setting.weights)
 
 
 RECIPES = {
-    "stacked": Recipe(_make),
-    "semantic": Recipe(partial(_make, texts=(*TEXTS, "meaning")), needs_embeddings=True),
+    "stacked": Recipe(_make, has_weights=True),
+    "semantic": Recipe(partial(_make, texts=(*TEXTS, "meaning")), needs_embeddings=True, has_weights=True),
 }

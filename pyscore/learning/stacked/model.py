@@ -9,21 +9,18 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from threadpoolctl import threadpool_limits
 
-from pyscore.learning.stacked.explanations import TermWeights, top_reasons
-from pyscore.learning.stacked.linear import (
-    Block,
-    base_rate,
-    matching_intercept,
-    platt_scaling,
-    ridge,
-    scores_by_block,
-)
+from pyscore.learning import calibration, shipped
+from pyscore.learning.linear import Block, ridge, scores_by_block
+from pyscore.learning.reasons import Reason, of_features, strongest
+from pyscore.learning.stacked.start import Start
+from pyscore.learning.stacked.telling import TellingTerms
 from pyscore.learning.stacked.views import CharacterNgrams, Embeddings, Numbers, Terms, View
 from pyscore.learning.thresholds import Goal, choose_threshold
 
 TEXTS = ("words", "tags", "title", "prose", "code")
 WORDING = ("words", "title", "prose")
 TERM_KINDS = {"words": "word", "tags": "tag"}
+SHIPPED = "shipped"
 # Of each view's coefficients, in log-odds. A view's penalty is the inverse.
 PRIOR_VARIANCE = {
     "numbers": 0.005,
@@ -33,18 +30,18 @@ PRIOR_VARIANCE = {
     "prose": 1.0,
     "code": 1.5,
     "meaning": 1.0,
+    SHIPPED: 0.05,
 }
-FOLDS = 4
 FULL_TEXT_ROWS = 10_000  # with more training rows, proportionally less of each text is read
-LATEST_ROWS = (1_000, 10_000)  # bounds on the newest fifth
-MIN_LATEST_PER_CLASS = 50
 CHUNK = 10_000  # questions scored at a time
 
 
 class Stacked(ClassifierMixin, BaseEstimator):
     """Reads the numeric `columns` and the views named in `texts`, from rows in time order.
 
-    The newest row weighs `recency` times the oldest. No step is random.
+    It starts from the shipped weights named `weights`, and learns how the site differs. A label
+    may be NaN: its row then only shows what is usual on the site. The newest row weighs `recency`
+    times the oldest. No step is random.
     """
 
     def __init__(
@@ -52,32 +49,21 @@ class Stacked(ClassifierMixin, BaseEstimator):
         columns: tuple[str, ...] = (),
         texts: tuple[str, ...] = TEXTS,
         *,
+        weights: str | None = None,
         recency: float = 2.0,
     ) -> None:
         self.columns = columns
         self.texts = texts
+        self.weights = weights
         self.recency = recency
 
     def fit(self, questions: pd.DataFrame, labels: ArrayLike) -> Self:
-        labels = np.asarray(labels, float)
-        self.classes_ = np.array([False, True])
-        self.numbers_ = Numbers(self.columns)
-        self.views_ = {"numbers": self.numbers_, **_text_views(self.texts, len(labels))}
-        weights = self.recency ** np.linspace(0, 1, len(labels))
-        weights /= weights.mean()
-        # Each fold is a stretch of time. Only those that hold the latest rows are needed.
-        folds, latest = np.arange(len(labels)) * FOLDS // len(labels), _latest_count(labels)
-        held_out = []
-        with threadpool_limits(1):  # more threads gain little here, and stall on a busy machine
-            blocks = [view.fit_transform(questions) for view in self.views_.values()]
-            for fold in np.unique(folds[-latest:]):
-                _, scores, means = self._regress(blocks, labels, weights * (folds != fold))
-                held_out.append((scores - means)[folds == fold].sum(axis=1, dtype=float))
-            self.coefficients_, scores, self.means_ = self._regress(blocks, labels, weights)
-            self._weigh_terms(dict(zip(self.views_, blocks, strict=True)), scores - self.means_)
-        del blocks
-        self._calibrate(np.concatenate(held_out), labels, questions.iloc[-latest:])
+        self._fit(questions, np.asarray(labels, float), holds_out_all=False)
         return self
+
+    def fit_held_out(self, questions: pd.DataFrame, labels: ArrayLike) -> np.ndarray:
+        """Fit, and give each row's log-odds, less `intercept_`, from a fit without its label."""
+        return self._fit(questions, np.asarray(labels, float), holds_out_all=True)
 
     def contributions(self, questions: pd.DataFrame) -> pd.DataFrame:
         """What each feature and text adds to the log-odds, which are their sum + `intercept_`."""
@@ -95,15 +81,19 @@ class Stacked(ClassifierMixin, BaseEstimator):
         """Each question's probability, and what raises it most, in plain words."""
         risks, reasons = [], []
         for chunk in _chunks(questions):
-            blocks = self._transform(chunk)
-            added = self._contributions(blocks)
-            terms = {n: TermWeights(*self._terms(n), blocks[n]) for n in self.term_weights_}
-            risks.append(self._risk(added))
-            reasons += top_reasons(chunk, added, self._names(), len(self.numbers_.names_), terms)
+            odds, found = self.odds_and_reasons(chunk)
+            risks.append(expit(odds + self.intercept_))
+            reasons += strongest(found, len(chunk))
         return np.concatenate(risks), reasons
 
-    def reasons(self, questions: pd.DataFrame) -> list[list[str]]:
-        return self.explain(questions)[1]
+    def odds_and_reasons(self, questions: pd.DataFrame) -> tuple[np.ndarray, list[Reason]]:
+        blocks = self._transform(questions)
+        added = pd.DataFrame(self._contributions(blocks), columns=self._names())
+        found = of_features(questions, added.iloc[:, : len(self.numbers_.names_)])
+        for name, terms in self.telling_.items():
+            weight = added[[n for n in (WORDING if name == "words" else [name]) if n in self.texts]]
+            found.append(terms.reason(questions, blocks[name], weight.sum(axis=1).to_numpy()))
+        return added.to_numpy().sum(axis=1), found
 
     def importances(self) -> pd.DataFrame:
         """Features by their mean absolute contribution; words and tags by their weight."""
@@ -117,20 +107,63 @@ class Stacked(ClassifierMixin, BaseEstimator):
         table = table[table["name"] != ""]
         return table.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
 
+    def _fit(self, questions: pd.DataFrame, given: np.ndarray, *, holds_out_all: bool) -> np.ndarray:
+        self.classes_ = np.array([False, True])
+        self.numbers_ = Numbers(self.columns)
+        self.views_ = {"numbers": self.numbers_, **_text_views(self.texts, len(given))}
+        known = np.flatnonzero(np.isfinite(given))
+        labels, latest = np.nan_to_num(given), known[len(known) - calibration.latest_count(given[known]) :]
+        weights, folds = np.zeros(len(given)), np.full(len(given), -1)
+        weights[known] = self.recency ** np.linspace(0, 1, len(known))
+        weights *= len(known) / max(weights.sum(), 1)
+        folds[known] = calibration.stretches(len(known))
+        with threadpool_limits(1):  # more threads gain little here, and stall on a busy machine
+            blocks = {name: view.fit_transform(questions) for name, view in self.views_.items()}
+            start = self._start(questions, blocks["numbers"])
+            fitted, scores = self._regress([*blocks.values(), start], labels, weights)
+            self.means_ = scores.mean(axis=0)
+            held_out = (scores - self.means_).sum(axis=1)
+            held = np.unique(folds[known if holds_out_all else latest])
+            for fold in held:
+                _, of_fold = self._regress([*blocks.values(), start], labels, weights * (folds != fold))
+                held_out[folds == fold] = (of_fold - of_fold.mean(axis=0))[folds == fold].sum(axis=1)
+            *self.coefficients_, [self.trust_] = fitted
+            self._weigh_terms(blocks, (scores - self.means_)[:, :-1], given)
+        del blocks
+        # Those of the latest rows alone would be too few to tell the slope.
+        is_held = np.isin(folds, held)
+        self.slope_, _ = calibration.platt_scaling(held_out[is_held], labels[is_held])
+        self._set_level(questions, self.slope_ * held_out, labels, latest)
+        return self.slope_ * held_out
+
+    def _start(self, questions: pd.DataFrame, numbers: np.ndarray) -> np.ndarray:
+        """The shipped weights' score, as a block of one column with a mean of 0."""
+        self.start_, self.text_start_ = None, 0.0
+        if self.weights is None:
+            return np.zeros((len(questions), 1), np.float32)
+        embedded_by = questions["embedded_by"].iloc[0] if "meaning" in self.texts else None
+        self.start_ = Start(shipped.load(self.weights), self.numbers_.names_, embedded_by)
+        of_text = self.start_.of_text(questions)
+        self.text_start_ = of_text.mean()
+        scores = numbers @ self.start_.numbers + of_text - self.text_start_
+        return scores.astype(np.float32)[:, None]
+
     def _regress(
         self, blocks: list[Block], labels: np.ndarray, weights: np.ndarray
-    ) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
-        """Each view's coefficients, its score for every row, and its mean score in training."""
+    ) -> tuple[list[np.ndarray], np.ndarray]:
+        """Each block's coefficients, and its score for every row. The last is `_start`'s."""
         # So scaled, a ridge regression is logistic regression's first Newton step: its scores are
         # log-odds, and the fewer the positives, the heavier the penalty.
-        variance = base_rate(labels) * (1 - base_rate(labels))
-        penalties = [1 / (PRIOR_VARIANCE[name] * variance) for name in self.views_]
-        targets = (labels - np.average(labels, weights=weights)) / variance
+        rate = calibration.base_rate(labels[weights > 0])
+        variance = rate * (1 - rate)
+        penalties = [1 / (PRIOR_VARIANCE[name] * variance) for name in (*self.views_, SHIPPED)]
+        targets = labels / variance - blocks[-1][:, 0]
+        targets -= targets @ weights / max(weights.sum(), 1e-9)
         coefficients = ridge(blocks, penalties, targets, weights)
-        scores = scores_by_block(blocks, coefficients)
-        return coefficients, scores, np.average(scores, axis=0, weights=weights)
+        coefficients[-1] = coefficients[-1] + 1
+        return coefficients, scores_by_block(blocks, coefficients).astype(float)
 
-    def _weigh_terms(self, blocks: dict[str, Block], scores: np.ndarray) -> None:
+    def _weigh_terms(self, blocks: dict[str, Block], scores: np.ndarray, labels: np.ndarray) -> None:
         """Weigh each word by its share of the whole wording's score, by least squares.
 
         Its own coefficient would mislead, since its character n-grams take much of its credit.
@@ -141,37 +174,50 @@ class Stacked(ClassifierMixin, BaseEstimator):
             wording = scores[:, [name in WORDING for name in blocks]].sum(axis=1)
             [shares] = ridge([blocks["words"]], [1], wording, np.ones(len(wording)))
             self.term_weights_["words"] = shares
+        self.telling_ = {
+            name: TellingTerms(TERM_KINDS[name], self._vocabulary(name), blocks[name], labels, weights)
+            for name, weights in self.term_weights_.items()
+        }
 
-    def _calibrate(self, held_out: np.ndarray, labels: np.ndarray, latest: pd.DataFrame) -> None:
-        """`held_out` scores the last of the `labels`, those of the `latest` questions included."""
-        self.slope_, _ = platt_scaling(held_out, labels[-len(held_out) :])
-        # Sites drift, so the latest questions set the intercept and the threshold. The final model
-        # has seen them, and may have learned part of the drift already.
-        odds, labels = self.slope_ * held_out[-len(latest) :], labels[-len(latest) :]
-        added = self.contributions(latest).to_numpy()
-        odds += added.sum(axis=1).mean() - odds.mean()
-        self.intercept_ = matching_intercept(odds, labels)
-        self.held_out_ = (labels.astype(bool), expit(odds + self.intercept_))
+    def _set_level(
+        self, questions: pd.DataFrame, held_out: np.ndarray, labels: np.ndarray, latest: np.ndarray
+    ) -> None:
+        """Sites drift, so the latest questions set the intercept and the threshold."""
+        rate, outcomes = calibration.base_rate(labels[latest]), labels[latest].astype(bool)
+        if is_guessed := self.weights is not None and calibration.are_few(outcomes):
+            latest = np.arange(len(questions))[-calibration.LATEST_ROWS[0] :]
+        # The final model has seen them, and may have learned part of the drift already.
+        added = self.contributions(questions.iloc[latest]).to_numpy()
+        odds = held_out[latest] + added.sum(axis=1).mean() - held_out[latest].mean()
+        self.intercept_ = calibration.matching_intercept(odds, rate)
+        risks = expit(odds + self.intercept_)
+        self.held_out_ = (risks if is_guessed else outcomes, risks)
         self.threshold_ = choose_threshold(Goal(), *self.held_out_).threshold
         self.influence_ = np.abs(added).mean(axis=0)
 
     def _transform(self, questions: pd.DataFrame) -> dict[str, Block]:
-        return {name: view.transform(questions) for name, view in self.views_.items()}
+        blocks = {name: view.transform(questions) for name, view in self.views_.items()}
+        of_text = self.start_.of_text(questions) if self.start_ else np.zeros(len(questions))
+        return blocks | {SHIPPED: of_text - self.text_start_}
 
     def _contributions(self, blocks: dict[str, Block]) -> np.ndarray:
-        numbers, *texts = blocks.values()
+        numbers, *texts, start = blocks.values()
         of_numbers, *of_texts = (part.astype(float) for part in self.coefficients_)
+        of_numbers += self.trust_ * self.start_.numbers if self.start_ else 0
         by_value, by_distance = np.hsplit(numbers * of_numbers, 2)
         by_text = scores_by_block(texts, of_texts).reshape(len(numbers), len(texts))
-        return self.slope_ * np.hstack([by_value + by_distance, by_text - self.means_[1:]])
+        parts = [by_value + by_distance, by_text - self.means_[1:-1], self.trust_ * start]
+        return self.slope_ * np.column_stack(parts)
+
+    def _vocabulary(self, name: str) -> np.ndarray:
+        return cast(Terms, self.views_[name]).counts_.get_feature_names_out()
 
     def _terms(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """A view's terms, and their weights in log-odds."""
-        view = cast(Terms, self.views_[name])
-        return view.counts_.get_feature_names_out(), self.slope_ * self.term_weights_[name]
+        return self._vocabulary(name), self.slope_ * self.term_weights_[name]
 
     def _names(self) -> list[str]:
-        return [*self.numbers_.names_.tolist(), *self.texts]
+        return [*self.numbers_.names_.tolist(), *self.texts, SHIPPED]
 
     def _risk(self, added: np.ndarray) -> np.ndarray:
         return expit(added.sum(axis=1) + self.intercept_)
@@ -188,14 +234,6 @@ def _text_views(names: tuple[str, ...], rows: int) -> dict[str, View]:
         "meaning": Embeddings(),
     }
     return {name: views[name] for name in names}
-
-
-def _latest_count(labels: np.ndarray) -> int:
-    """The newest fifth, within bounds, or as many more as it takes to hold both classes."""
-    positives = labels[::-1].cumsum()
-    rarer_class = np.minimum(positives, np.arange(1, len(labels) + 1) - positives)
-    needed = (rarer_class < MIN_LATEST_PER_CLASS).sum() + 1
-    return int(max(np.clip(len(labels) / 5, *LATEST_ROWS), needed))
 
 
 def _chunks(questions: pd.DataFrame) -> list[pd.DataFrame]:

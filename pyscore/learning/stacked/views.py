@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
 from pyscore.errors import PyscoreError
-from pyscore.learning.stacked.linear import Block
+from pyscore.learning.linear import Block
 from pyscore.learning.terms import TermCounts
 
 

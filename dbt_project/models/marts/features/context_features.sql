@@ -128,6 +128,7 @@ select
 
     -- The asker
     history.account_age_minutes,
+    (history.questions + coalesce(history.answers, 0) = 0)::integer as is_first_post,
     history.minutes_since_last_question,
     history.closed_questions as previous_closed_questions,
     history.deleted_questions as previous_deleted_questions,
@@ -153,6 +154,9 @@ select
     + {{ occurrences('parts.prose', "'='") }}
     + {{ occurrences('parts.prose', "'()'") }} as unformatted_code_marks,
     {{ occurrences('parts.prose', "'?'") }} as question_marks,
+    {{ occurrences('parts.prose', "'!'") }} as exclamation_marks,
+    {{ occurrences('parts.prose', "' i '") }} as lower_case_i,
+    (lower(right(parts.prose, 1)) between 'a' and 'z')::integer as ends_without_stop,
     ends_with(parts.title, '?')::integer as title_is_question,
     {{ matches('lower(parts.prose)', 'please|plz|pls|urgent|asap|help me|thanks') }} as pleas
 from texts

@@ -68,3 +68,7 @@ models:
         description: Whether the title ends in a question mark, as 1 or 0.
       - name: pleas
         description: Pleas and thanks in the prose, such as please, urgent and help me.
+      - {name: is_first_post, description: 1 if the asker has no earlier question or answer.}
+      - {name: exclamation_marks, description: Exclamation marks in the prose.}
+      - {name: lower_case_i, description: 'How often the prose has "i" for "I" within a line.'}
+      - {name: ends_without_stop, description: 1 if the prose ends in a letter from a to z.}

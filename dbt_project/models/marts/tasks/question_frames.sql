@@ -1,7 +1,5 @@
 {{ config(materialized='view', tags=['per_question']) }}
 
--- A join to this view would first gather the terms of every question. So a reader that wants only
--- some names them in the variables `frame_site` and `frame_ids`.
 with asks as (
     select
         site,
@@ -9,12 +7,7 @@ with asks as (
         asked_at,
         tags
     from {{ ref('int_first_sightings') }}
-    where
-        getvariable('frame_site') is null
-        or (
-            site = getvariable('frame_site')
-            and question_id in (select unnest(getvariable('frame_ids')::bigint[]))
-        )
+    where {{ is_chosen() }}
 ),
 
 terms as (
