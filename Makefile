@@ -10,7 +10,7 @@ NO_PYTHON = pyscore needs Python 3.11, 3.12 or 3.13 with its venv module, and fo
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: setup demo test lint docs benchmark
+.PHONY: setup demo test lint docs benchmark weights
 
 setup: .venv/.core
 
@@ -33,6 +33,9 @@ docs: .venv/.dev
 
 benchmark: .venv/.core
 	$(BIN)/python -m benchmarks.speed
+
+weights: .venv/.dev
+	$(BIN)/python -m weights
 
 .venv/.core: pyproject.toml constraints.txt
 	$(or $(CHOSEN),$(error $(NO_PYTHON))) -m venv $(CLEAR) .venv

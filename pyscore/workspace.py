@@ -330,12 +330,14 @@ class Workspace:
 
         >>> workspace.predict(model="stacked")
         """
+        training.start_thin_sites(self._registry, site)
         return predicting.predict(self._registry, site, model)
 
     def score(
         self, questions: scorer.Questions, *, site: str | None = None, model: str | None = None
     ) -> DataFrame:
-        """A row for each question, in order: `probability`, `is_flagged`, `reasons` and the model.
+        """A row for each question, in order: `probability`, `is_flagged`, `reasons`, `is_junk`,
+        `advice` and the model.
 
         `questions` is a dict, an iterable of dicts, a data frame, or the path of a JSON Lines file.
         `site` serves those that name none. `model` names a saved model other than the current one.
@@ -343,6 +345,15 @@ class Workspace:
         >>> workspace.score({"title": "help plz", "body": "<p>it fails</p>", "tags": ["python"]})
         """
         return self._scorer.frame(questions, site, model)
+
+    def check(
+        self, draft: str, *, site: str | None = None, tags: Names = (), model: str | None = None
+    ) -> dict[str, Any]:
+        """As `score`, for a Markdown draft whose first line is its title. See its `advice`.
+
+        >>> workspace.check("help plz\\n\\nit fails")["advice"]
+        """
+        return self._scorer.check(draft, site, tags, model)
 
     def score_batches(
         self, questions: scorer.Questions, *, site: str | None = None, model: str | None = None
@@ -552,10 +563,10 @@ class Workspace:
         model: str | None = None,
         limit: int | None = QUEUE_LENGTH,
     ) -> DataFrame:
-        """Live, open questions, riskiest first, with `probability`, `reasons` and `link`.
+        """Live, open questions by their risk now, with `probability`, `reasons` and `link`.
 
         A question needs any one of `tags`, and with `flagged` must reach the threshold. Ages are in
-        days at its site's latest snapshot. `model` names a saved model other than the current one.
+        days at its site's latest snapshot. `model` ranks by another saved model than `triage`.
 
         >>> workspace.queue(tags="visas", max_age=7, limit=10)
         """

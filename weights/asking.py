@@ -36,12 +36,14 @@ class Blocks:
 
     def scores(self, weights: dict[str, Any]) -> np.ndarray:
         """Without `meaning`, and with a mean of 0."""
-        scores = sum(getattr(self, name) @ weights[name] for name in ("values", "distances", "style"))
+        scores = sum(
+            getattr(self, name) @ weights[name] for name in ("values", "distances", "style")
+        )
         return np.asarray(scores - np.mean(scores))
 
 
 def common_hashes(matrices: Sequence[sparse.csr_matrix], sites: int) -> np.ndarray:
-    return np.flatnonzero(sum(matrix.getnnz(axis=0) > 0 for matrix in matrices) >= sites)  # type: ignore[arg-type]
+    return np.flatnonzero(sum(matrix.getnnz(axis=0) > 0 for matrix in matrices) >= sites)
 
 
 def fit(sites: Sequence[Blocks]) -> dict[str, np.ndarray]:

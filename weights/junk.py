@@ -18,7 +18,8 @@ from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
 from pyscore import Workspace
-from pyscore.learning.sense import columns, junk, language, mash
+from pyscore.learning import columns, phrases
+from pyscore.learning.sense import junk, language, mash
 from pyscore.learning.sense import spam as spam_model
 from weights import junk_examples
 
@@ -142,8 +143,8 @@ def _taught(posts: pd.DataFrame) -> pd.DataFrame:
 
 
 def _blocks(posts: pd.DataFrame) -> Iterator[tuple[Any, Any, np.ndarray, np.ndarray]]:
-    for start in range(0, len(posts), spam_model.BLOCK):
-        block = posts.iloc[start : start + spam_model.BLOCK]
+    for start in range(0, len(posts), phrases.BLOCK):
+        block = posts.iloc[start : start + phrases.BLOCK]
         titles, bodies, code = (columns.texts(block, name) for name in ("title", "prose", "code"))
         yield titles, bodies, columns.lengths(code), columns.numbers(block, "urls")
 
@@ -160,7 +161,7 @@ def _weights(posts: pd.DataFrame) -> junk.Weights:
 def _spam_weights(posts: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """A support vector machine on bodies alone, since the spam has no titles."""
     found = [spam_model.features(body, links, code > 0) for _, body, code, links in _blocks(posts)]
-    size = 1 << spam_model.BITS
+    size = 1 << phrases.BITS
     words = sparse.vstack(
         [
             sparse.csr_matrix((scale[rows], (rows, hashes)), (len(scale), size))

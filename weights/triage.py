@@ -13,7 +13,7 @@ from pyscore.learning.triage import signals
 from weights.asking import common_hashes
 from weights.sources import Site
 
-VARIANCE = {"intercepts": 1.0, "shared": 100.0, "signals": 0.3, "comments": 0.5}
+VARIANCE = {"intercepts": 1.0, "shared": 100.0, "signals": 0.1, "comments": 1.0}
 MOST_POSITIVES = 600  # rows; a site with more weighs as if it had so many
 MIN_SITES = 4
 

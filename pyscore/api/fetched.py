@@ -6,7 +6,6 @@ import pandas as pd
 
 from pyscore.errors import PyscoreError
 from pyscore.registry import saved_models
-from pyscore.tasks import DEFAULT_TASK
 from pyscore.warehouse.connection import Connection, has_table
 from pyscore.warehouse.sites import host_of
 
@@ -78,9 +77,7 @@ def states(connection: Connection, site: str, question_ids: Collection[int]) -> 
 
 
 def has_model(connection: Connection, site: str) -> bool:
-    """Whether the site has a current model, or is too thin for one and can borrow another's."""
-    served = {saved.site for saved in saved_models.read(connection) if saved.is_current}
-    return site in served or bool(served and DEFAULT_TASK.is_thin(connection, site))
+    return any(saved.site == site and saved.is_current for saved in saved_models.read(connection))
 
 
 def scored(connection: Connection, site: str, question_ids: Collection[int]) -> pd.DataFrame:

@@ -18,6 +18,7 @@ from pyscore.loading.build import build
 from pyscore.loading.changes import find
 from pyscore.registry.registry import Registry
 from pyscore.scoring.predictions import predict
+from pyscore.training.train import start_thin_sites
 from pyscore.warehouse.archive.plan import Request
 from pyscore.warehouse.folder import Folder
 
@@ -104,6 +105,7 @@ def _load_pages(
             file.write_bytes(gzip.compress(json.dumps(page).encode()))
         build(folder, request=Request(find(files, site, now.date(), None), is_only_copy=True))
 
+    start_thin_sites(registry, site)
     with folder.connect() as connection:
         has_model = fetched.has_model(connection, site)
     if has_model:

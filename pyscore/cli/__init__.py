@@ -7,6 +7,7 @@ import click
 
 from pyscore.cli import (
     auditing,
+    checking,
     evaluating,
     experiments,
     fetching,
@@ -25,6 +26,7 @@ _MODULES = (
     running,
     loading,
     training,
+    checking,
     evaluating,
     experiments,
     reviewing,

@@ -7,7 +7,6 @@ import click
 from pyscore.cli.options import (
     format_option,
     output_option,
-    saved_model_option,
     site_option,
     workspace_option,
 )
@@ -28,7 +27,7 @@ _DAYS = click.FloatRange(0, 1e6)
     "--min-age", type=_DAYS, metavar="DAYS", help="At least this old at the latest snapshot."
 )
 @click.option("--flagged", is_flag=True, help="Only questions at or above the model's threshold.")
-@saved_model_option
+@click.option("--model", metavar="MODEL", help="Another saved model than triage, such as stacked.")
 @click.option(
     "-n",
     "--limit",
@@ -41,7 +40,7 @@ _DAYS = click.FloatRange(0, 1e6)
 @output_option
 @workspace_option
 def queue(workspace: Workspace, limit: int, **options: Any) -> None:
-    """Rank the live, open questions by risk, with reasons and links."""
+    """Rank the open questions by their risk now, with reasons and links."""
     workspace.export_queue(limit=limit or None, **options)
 
 

@@ -24,6 +24,7 @@ _SHOWN = {
     "target": "target",
     "training_rows": "questions",
     "positives": "positives",
+    "verdict": "verdict",
     "goal": "goal",
     "is_goal_met": "met",
     "threshold": "threshold",
@@ -37,7 +38,7 @@ _SHOWN = {
 @click.option(
     "--model",
     metavar="MODEL",
-    help="stacked, semantic, outlook, delpredictor, or a baseline such as correa-sureka.  "
+    help="stacked, semantic, triage, outlook, delpredictor, or a baseline such as correa-sureka.  "
     f"[default: {DEFAULT_MODEL}]",
 )
 @target_option
@@ -86,7 +87,8 @@ def score(workspace: Workspace, file: str, site: str | None, model: str | None) 
     """Score new questions, from JSON Lines to JSON Lines, in order.
 
     Each has site, title, body (HTML) or body_markdown, and tags; and if they are known,
-    owner_user_id and asked_at. Each answer has probability, is_flagged and reasons.
+    owner_user_id and asked_at. Each answer has probability, is_flagged, reasons,
+    is_junk and advice.
     """
     questions = sys.stdin.buffer if file == "-" else file
     for batch in workspace.score_batches(questions, site=site, model=model):

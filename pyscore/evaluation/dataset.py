@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pyscore.errors import TooFewPositives
+from pyscore.errors import PyscoreError, TooFewPositives
 from pyscore.evaluation.experiment import Dataset, Datasets, Experiment
 from pyscore.evaluation.licence import attribution
 from pyscore.learning.labels import joined
@@ -30,6 +30,8 @@ _METHOD = (
 
 
 def export(folder: Folder, experiment: Experiment, output: str | Path) -> Path:
+    if experiment.study.protocol == "replay":
+        raise PyscoreError("A replay has no folds to export. Choose rolling or paper.")
     with reading(folder) as connection:
         datasets = Datasets(folder, connection, experiment)
         found = [d for site in datasets.sites if (d := datasets.of(connection, site, DEFAULT_TASK))]
@@ -37,7 +39,7 @@ def export(folder: Folder, experiment: Experiment, output: str | Path) -> Path:
             raise TooFewPositives("The sites have different default targets. Give one --target.")
         if not found:
             raise TooFewPositives("No question is labelled. Try another --target or --site.")
-        features = datasets.material.setting("").columns
+        features = datasets.material.features
         questions = _questions(connection, found, features)
         card = {
             "targets": {dataset.site: dataset.target.name for dataset in found},

@@ -3,15 +3,18 @@
 from functools import partial
 from typing import Any
 
-from pyscore.evaluation import repeating, runs
+from pyscore.evaluation import repeating, replaying, runs
 from pyscore.evaluation.evaluate import evaluate, listed
 from pyscore.evaluation.experiment import Experiment, Names
+from pyscore.learning.evaluation.replay import Replay
 from pyscore.registry.registry import Registry
 from pyscore.warehouse.folder import Folder
 from pyscore.warehouse.sites import chosen_sites
 
 
 def make(folder: Folder, experiment: Experiment, models: Any) -> Any:
+    if experiment.study.protocol == "replay":
+        return replaying.run(folder, experiment, listed(models))
     return evaluate(folder, experiment, models)
 
 
@@ -32,4 +35,6 @@ def saved(
         # A named run outlives its sites.
         sites = listed(site) if run or not site else chosen_sites(connection, site)
         found = runs.find(connection, run, protocol, target, sites, listed(models))
+        if found[0]["protocol"] == "replay":
+            return Replay.of(*(runs.read(connection, found, name) for name in ("runs", "replay")))
         return runs.load(connection, found, listed(models))

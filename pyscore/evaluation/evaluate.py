@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from pyscore.errors import TooFewPositives
+from pyscore.errors import PyscoreError, TooFewPositives
 from pyscore.evaluation import records, stored, workers
 from pyscore.evaluation.experiment import Dataset, Datasets, Experiment
 from pyscore.learning.catalog import Model, Recipe, recipe_of
@@ -31,6 +32,8 @@ def evaluate(
     study = experiment.study
     chosen = study.choose_models(listed(models))
     tasks = dict.fromkeys(map(task_of, chosen))
+    for name in (name for name in chosen if study.protocol not in task_of(name).protocols):
+        raise PyscoreError(f"{name} is evaluated by --protocol {task_of(name).protocols[0]}.")
     chosen |= {name: recipe_of(name) for task in tasks for name in task.models}
     with reading(folder) as connection:
         datasets = Datasets(folder, connection, experiment)
@@ -71,12 +74,13 @@ def _trial(
     tells_asker = task.is_at_asking and set(material.of_asker) - set(material.left_out)
     for number, (name, recipe) in enumerate(recipes.items()):
         for seed in study.all_seeds:
-            blind = material.setting(site, seed, without_asker=True)
-            twin = recipe.make(blind) if tells_asker and not number else None
-            entries.append(Entry(name, seed, recipe.make(material.setting(site, seed)), twin))
+            setting = replace(dataset.setting, seed=seed)
+            has_twin = tells_asker and not number
+            twin = recipe.make(setting.without(material.of_asker)) if has_twin else None
+            entries.append(Entry(name, seed, recipe.make(setting), twin))
     keys = (experiment.run, site, dataset.target.name, study.name, *task.keys.values())
     ranks_features = study.protocol == "paper" and task.is_at_asking
-    ranked = all_features(material.setting(site, study.seed)) if ranks_features else None
+    ranked = all_features(dataset.setting) if ranks_features else None
     return Trial(dict(zip(KEYS, keys, strict=True)), entries, dataset.splits, ranked)
 
 

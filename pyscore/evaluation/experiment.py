@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pyscore.errors import PyscoreError
+from pyscore.learning.catalog import Setting
 from pyscore.learning.evaluation.protocols import folds_of
 from pyscore.learning.evaluation.splits import Splits
 from pyscore.learning.evaluation.study import Study
 from pyscore.learning.evaluation.trials import Row
 from pyscore.learning.labels import with_usable_dates
+from pyscore.registry import saved_models
 from pyscore.tasks import Task, targets
 from pyscore.tasks.embeddings import complete
 from pyscore.tasks.material import Material
@@ -69,6 +71,7 @@ class Experiment:
 class Dataset:
     site: str
     target: Target
+    setting: Setting
     splits: Splits
     counts: Row
 
@@ -84,7 +87,7 @@ class Datasets:
         )
         if not experiment.site:
             self.sites = [site for site in self.sites if site not in self.train_sites]
-        self._target = targets.resolve(connection, experiment.target, self.sites)
+        self.target = targets.resolve(connection, experiment.target, self.sites)
         self.material = Material.check(
             connection, experiment.subset, allow_leak=experiment.allow_leak
         )
@@ -92,7 +95,11 @@ class Datasets:
     def of(self, connection: Connection, site: str, task: Task, *models: str) -> Dataset | None:
         """None, with a message, if the site has no labelled row. `models` may need embeddings."""
         say, study = self.folder.say, self.experiment.study
-        target, reason = task.choose_target(connection, site, self._target)
+        target, reason = task.choose_target(connection, site, self.target)
+        if self.target is None and task.is_at_asking:
+            for saved in saved_models.read(connection):
+                if saved.site == site and saved.is_current and saved.is_default_target:
+                    target, reason = Target(saved.target), "that of the saved model"
         if target is None or (labelled := self._labelled(connection, site, task, target)).empty:
             matching = " matches --where and" if self.experiment.subset.where else ""
             reason = f"no question{matching} is labelled for {target}" if target else reason
@@ -125,7 +132,8 @@ class Datasets:
                 "questions, so every fold trains on all of their rows, later ones included."
             )
         counts["trains_on_later_rows"] = splits.borrows_from_later
-        return Dataset(site, target, splits, counts)
+        setting = self.material.setting(connection, site, target, study.seed)
+        return Dataset(site, target, setting, splits, counts)
 
     def _labelled(self, connection: Connection, site: str, task: Task, target: Target) -> Any:
         limit = self.experiment.study.limit

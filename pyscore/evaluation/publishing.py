@@ -8,6 +8,7 @@ from pyscore.evaluation import records, runs
 from pyscore.evaluation.licence import attribution
 from pyscore.formatting.tables import render
 from pyscore.formatting.terminal import inert
+from pyscore.learning.evaluation.replay import Replay
 from pyscore.learning.evaluation.summary import Evaluation
 from pyscore.learning.evaluation.tables import Table, header_of, tables_of
 from pyscore.querying.output import output_folder, replacing
@@ -33,7 +34,7 @@ def text_of(table: Table, format: str) -> str:
     return TITLES[format].format(inert(" ".join(title.split()))) + render(rows, format)
 
 
-def export(folder: Folder, evaluation: Evaluation, output: str | Path) -> list[Path]:
+def export(folder: Folder, evaluation: Evaluation | Replay, output: str | Path) -> list[Path]:
     contents = dict(_files(folder, evaluation))
     path = output_folder(folder, output)
     for name, content in contents.items():
@@ -42,13 +43,14 @@ def export(folder: Folder, evaluation: Evaluation, output: str | Path) -> list[P
     return [path / name for name in contents]
 
 
-def _files(folder: Folder, evaluation: Evaluation) -> Iterator[tuple[str, bytes]]:
+def _files(folder: Folder, evaluation: Evaluation | Replay) -> Iterator[tuple[str, bytes]]:
     from pyscore.evaluation import figures
 
     for name, table in tables_of(evaluation).items():
         for format in ("latex", "csv"):
             yield f"{name}.{SUFFIXES[format]}", f"{text_of(table, format)}\n".encode()
-    yield from figures.files(evaluation)
+    if isinstance(evaluation, Evaluation):
+        yield from figures.files(evaluation)
     rows = evaluation.runs
     with folder.connect() as connection:
         sites = {*rows["site"], *rows["train_sites"].explode().dropna()}

@@ -38,7 +38,7 @@ def describe(
     """Of one site, whose models get the rows in `frames`. Its predictions are still to come."""
     experiment, material, built = datasets.experiment, datasets.material, Built(connection)
     study, source = experiment.study, built.source_of(site, target.name)
-    setting = material.setting(site, study.seed)
+    setting = material.setting(connection, site, target, study.seed)
     models = {name: recipe.make(setting) for name, recipe in recipes.items()}
     shipped = {file.stem for file in (BUNDLE / "dbt_project").rglob("*.sql")}
     used = {target.name, *built.ancestors(target.name), *built.ancestors("question_features")}
@@ -70,6 +70,7 @@ def describe(
         "row_condition": experiment.subset.where,
         "left_out": list(material.left_out),
         "features": setting.columns,
+        "weights": setting.weights if any(r.has_weights for r in recipes.values()) else None,
         "leaks": list(material.leaks),
         "seeds": study.all_seeds,
         "max_rows": study.limit,

@@ -1,6 +1,5 @@
 """From scores that are roughly log-odds to probabilities, on a site's latest rows."""
 
-
 import numpy as np
 from scipy.optimize import brentq, minimize
 from scipy.special import expit, logit
@@ -55,5 +54,5 @@ def matching_intercept(odds: np.ndarray, rate: float) -> float:
 
 
 def base_rate(labels: np.ndarray) -> float:
-    """The share of positives. One made-up positive, among its usual number, keeps it off 0 and 1."""
+    """The share of positives. One made-up positive, at the usual rate, keeps it off 0 and 1."""
     return float((labels.sum() + 1) / (len(labels) + 1 / USUAL_RATE))

@@ -1,7 +1,7 @@
 """The models and targets that can be trained and evaluated by name."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, Self, TypeAlias
 
@@ -48,6 +48,10 @@ class Setting:
     def columns(self) -> list[str]:
         return [column for columns in self.features.values() for column in columns]
 
+    def without(self, features: Sequence[str]) -> Self:
+        kept = {m: [n for n in names if n not in features] for m, names in self.features.items()}
+        return replace(self, features=kept, left_out=tuple(sorted({*self.left_out, *features})))
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -64,7 +68,12 @@ class Recipe:
 
 
 # Each module has a dict `RECIPES`. They import scikit-learn, so they are read on use.
-_MODULES = ("pyscore.learning.stacked", "pyscore.learning.papers", "pyscore.learning.outlook", "pyscore.learning.triage")
+_MODULES = (
+    "pyscore.learning.stacked",
+    "pyscore.learning.papers",
+    "pyscore.learning.outlook",
+    "pyscore.learning.triage",
+)
 
 
 def recipes() -> dict[str, Recipe]:

@@ -38,7 +38,9 @@ def explain(
     estimator: Any, questions: pd.DataFrame, typical: Mapping[str, float], ranked: Sequence[str]
 ) -> tuple[np.ndarray, list[list[str]]]:
     """Each question's probability, and which of the strongest `ranked` features raise it most."""
-    inputs = [n for n in ranked if n in _CHECKABLE or not (n in TEXTS or is_built_in(n))][:INPUTS_TRIED]
+    inputs = [n for n in ranked if n in _CHECKABLE or not (n in TEXTS or is_built_in(n))][
+        :INPUTS_TRIED
+    ]
     risks = _risks(estimator, questions, typical, inputs)
     odds = logit(risks.clip(1e-9, 1 - 1e-9))
     found = reasons.of_features(questions, pd.DataFrame((odds[0] - odds[1:]).T, columns=inputs))

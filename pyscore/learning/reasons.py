@@ -32,13 +32,21 @@ class Fact(NamedTuple):
 
 # Of the facts that hold in one topic, the first is given.
 FACTS = (
-    Fact("previous_closed_questions", lambda n: n > 0, "{n} of the asker's earlier questions closed"),
-    Fact("previous_negative_questions", lambda n: n > 0, "{n} of the asker's earlier questions voted below zero"),
+    Fact(
+        "previous_closed_questions", lambda n: n > 0, "{n} of the asker's earlier questions closed"
+    ),
+    Fact(
+        "previous_negative_questions",
+        lambda n: n > 0,
+        "{n} of the asker's earlier questions voted below zero",
+    ),
     Fact("account_age_minutes", lambda n: n < 60, "asked within an hour of joining the site"),
     Fact("account_age_minutes", lambda n: n < _MONTH, "asked from an account {time} old"),
     Fact("is_first_post", lambda n: n == 1, "the asker's first post on the site"),
     Fact("previous_questions", lambda n: n == 0, "the asker's first question"),
-    Fact("newer_network_accounts", lambda n: n == 0, "the asker was new to Stack Exchange on joining"),
+    Fact(
+        "newer_network_accounts", lambda n: n == 0, "the asker was new to Stack Exchange on joining"
+    ),
     Fact("rarest_tag_questions", lambda n: n == 0, "a tag that had never been used"),
     Fact("tag_count", lambda n: n == 1, "only one tag"),
     Fact("body_words", lambda n: n < 40, "a body of only {n} word(s)"),
@@ -78,7 +86,8 @@ def first_of(facts: list[Fact], questions: pd.DataFrame, weights: np.ndarray) ->
     holding = np.array([fact.holds(each) for fact, each in zip(facts, values, strict=True)])
     first = holding.argmax(axis=0)
     return Reason(
-        weights * holding.any(axis=0), lambda row: put(facts[first[row]].phrase, values[first[row], row])
+        weights * holding.any(axis=0),
+        lambda row: put(facts[first[row]].phrase, values[first[row], row]),
     )
 
 

@@ -104,6 +104,12 @@ def choose_threshold(goal: Goal, labels: ArrayLike, probabilities: ArrayLike) ->
     )
 
 
+def within_budget(share: float, probabilities: ArrayLike) -> float:
+    """The lowest of these probabilities that at most `share` of them reach."""
+    scores = np.asarray(probabilities)
+    return choose_threshold(Goal("budget", share), np.zeros(len(scores)), scores).threshold
+
+
 def point_at(threshold: float, labels: ArrayLike, probabilities: ArrayLike) -> OperatingPoint:
     """What a threshold that is already chosen does on these rows."""
     is_bad, is_flagged = np.asarray(labels, dtype=float), np.asarray(probabilities) >= threshold

@@ -1,24 +1,34 @@
-"""A fitted classifier with all that serving it needs: a threshold, typical values and reasons."""
+"""A fitted classifier with all that serving it needs: a threshold, a verdict and reasons."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
 from sklearn.base import clone
 
 from pyscore.errors import PyscoreError
+from pyscore.learning import columns, verdicts
 from pyscore.learning.catalog import Recipe, Setting
 from pyscore.learning.labels import split
 from pyscore.learning.occlusion import TEXTS, explain, rank_inputs
-from pyscore.learning.reasons import describe
-from pyscore.learning.thresholds import Goal, OperatingPoint, choose_threshold, point_at
+from pyscore.learning.sense.junk import junk_kinds
+from pyscore.learning.sense.language import foreign_languages, site_languages
+from pyscore.learning.thresholds import (
+    FLAG_NOTHING,
+    Goal,
+    OperatingPoint,
+    choose_threshold,
+    point_at,
+    within_budget,
+)
 
 NO_REASON = "nothing in particular raises the risk"
 UNKNOWN_OWNER = "asker unknown, so scored with a typical history"
-_ROWS_FOR_SHIFT = 30
-_ROWS_FOR_BUDGET = 1_000
+FOREIGN = "it is in {}, and the site's questions are in {}"
+JUNK_RISK = 0.9  # the least
+ROWS_FOR_BUDGET = 1_000
 _NOT_FEATURES = ("question_id", "is_owner_unknown")
 
 
@@ -29,7 +39,8 @@ class TrainedModel:
     typical: dict[str, float]  # each feature's training median; NaN where most rows lack it
     training_ids: dict[str, np.ndarray]  # by site
     ranked_inputs: dict[str, float]  # only for an estimator that cannot explain itself
-    odds_shift: float = 0.0  # added to the log-odds on a site that borrows this model
+    verdict: str | None = None
+    languages: Sequence[str] = ()
 
     @classmethod
     def fit(cls, recipe: Recipe, setting: Setting, questions: pd.DataFrame, goal: Goal) -> Self:
@@ -42,42 +53,60 @@ class TrainedModel:
         numbers = inputs.select_dtypes(["number", "bool"])
         numbers = numbers.drop(columns=list(_NOT_FEATURES), errors="ignore").astype(float)
         typical = numbers.median().where(numbers.isna().mean() <= 0.5).to_dict()
-        if goal == Goal() and hasattr(estimator, "tuned"):
+        verdict = verdicts.verdict_of(*held_out)
+        if verdict == verdicts.CHANCE and recipe.has_weights:
+            point = replace(point_at(FLAG_NOTHING, *held_out), is_goal_met=False)
+        elif goal == Goal() and hasattr(estimator, "tuned"):
             point = point_at(estimator.threshold_, *held_out)
+        elif goal.kind == "budget":
+            point = _for_budget(goal, estimator, inputs[labels != 1], held_out)
         else:
             point = choose_threshold(goal, *held_out)
-        if goal.kind == "budget":
-            point = _within_budget(point, goal, estimator, inputs[~labels], held_out)
-        explains_itself = hasattr(estimator, "reasons") and hasattr(estimator, "importances")
-        used = questions.iloc[getattr(estimator, "training_rows_", slice(None))]
+        explains_itself = hasattr(estimator, "explain") or hasattr(estimator, "reasons")
+        taught = inputs[np.isfinite(labels)]
         return cls(
             estimator,
             point,
             typical,
             {
                 str(site): np.unique(ids.to_numpy(np.int64))
-                for site, ids in used["question_id"].groupby(used["site"])
+                for site, ids in taught["question_id"].groupby(taught["site"])
             },
             {} if explains_itself else rank_inputs(estimator, inputs, typical),
+            verdict,
+            site_languages(inputs),
         )
 
     def judge(self, questions: pd.DataFrame) -> pd.DataFrame:
-        """Each question's `probability`, `is_flagged` and `reasons`."""
-        questions, assumed = self._with_typical_history(questions)
-        probability, reasons = self._explain(questions)
-        for row, claims in assumed.items():
-            reasons[row] = [*(text for text in reasons[row] if text not in claims), UNKNOWN_OWNER]
-        probability = np.asarray(probability, dtype=float)
-        if self.odds_shift:
-            probability = expit(_odds(probability) + self.odds_shift)
+        """Each question's `probability`, `is_flagged`, `is_junk` and `reasons`."""
+        probability, reasons = self.explain(questions)
+        junk = np.where(_has_stood(questions), "", junk_kinds(questions))
+        foreign = foreign_languages(questions, self.languages)
+        for row in np.flatnonzero(foreign != ""):
+            reasons[row].insert(0, FOREIGN.format(foreign[row], " or ".join(self.languages)))
+        for row in np.flatnonzero(is_junk := junk != ""):
+            reasons[row].insert(0, str(junk[row]))
+        reasons = [found or [NO_REASON] for found in reasons]
+        for row in np.flatnonzero(columns.numbers(questions, "is_owner_unknown") == 1):
+            reasons[row].append(UNKNOWN_OWNER)
         return pd.DataFrame(
             {
-                "probability": probability,
-                "is_flagged": probability >= self.point.threshold,
-                "reasons": [found or [NO_REASON] for found in reasons],
+                "probability": np.maximum(probability, JUNK_RISK * is_junk),
+                "is_flagged": (probability >= self.point.threshold) | is_junk,
+                "is_junk": is_junk,
+                "reasons": reasons,
             },
             index=questions.index,
         )
+
+    def explain(self, questions: pd.DataFrame) -> tuple[np.ndarray, list[list[str]]]:
+        """The estimator's own probabilities, and its reasons."""
+        estimator = self.estimator
+        if hasattr(estimator, "explain"):
+            return estimator.explain(questions)
+        if hasattr(estimator, "reasons"):
+            return estimator.predict_proba(questions)[:, 1], estimator.reasons(questions)
+        return explain(estimator, questions, self.typical, list(self.ranked_inputs))
 
     def check_features(self, questions: pd.DataFrame, site: str) -> None:
         if missing := [name for name in self.typical if name not in questions]:
@@ -85,23 +114,6 @@ class TrainedModel:
                 f"The model of {site} needs features that the warehouse no longer has: "
                 f"{', '.join(missing[:5])}. Run `pyscore train`."
             )
-
-    def shift_for(self, questions: pd.DataFrame) -> float:
-        """The `odds_shift` that flags as large a share of another site's questions as at home.
-
-        On a smaller site every tag is rare and every asker new, which alone would flag most.
-        """
-        share = self.point.flagged_share
-        if len(questions) < _ROWS_FOR_SHIFT or not 0 < share < 1:
-            return 0.0
-        odds = _odds(self.estimator.predict_proba(self._with_typical_history(questions)[0])[:, 1])
-        return round(float(_odds(self.point.threshold) - np.quantile(odds, 1 - share)), 3)
-
-    def distance(self, questions: pd.DataFrame) -> int:
-        """How many features are mostly known in the training rows or in these, but not in both."""
-        typical = pd.Series(self.typical)
-        is_lacking = questions.reindex(columns=typical.index).isna().mean() > 0.5
-        return int((is_lacking != typical.isna()).sum())
 
     def is_in_sample(self, site: str, question_ids: pd.Series) -> np.ndarray:
         return np.isin(question_ids.to_numpy(np.int64), self.training_ids.get(site, []))
@@ -116,56 +128,26 @@ class TrainedModel:
         ]
         return pd.DataFrame(rows, columns=["kind", "name", "weight"])
 
-    def _explain(self, questions: pd.DataFrame) -> tuple[np.ndarray, list[list[str]]]:
-        estimator = self.estimator
-        if hasattr(estimator, "explain"):
-            return estimator.explain(questions)
-        if hasattr(estimator, "reasons"):
-            return estimator.predict_proba(questions)[:, 1], estimator.reasons(questions)
-        return explain(estimator, questions, self.typical, list(self.ranked_inputs))
 
-    def _with_typical_history(
-        self, questions: pd.DataFrame
-    ) -> tuple[pd.DataFrame, dict[int, set[str]]]:
-        """Fill in what ownerless questions lack, as missing values would betray their fate.
-
-        Also gives, by row, the reasons that would state an assumed value as a fact.
-        """
-        if "is_owner_unknown" not in questions or not questions["is_owner_unknown"].any():
-            return questions, {}
-        typical = pd.Series(self.typical).dropna()
-        is_unknown = questions["is_owner_unknown"].to_numpy(bool)
-        values = questions[typical.index].to_numpy(float)
-        gaps = np.isnan(values) & is_unknown[:, None]
-        filled = np.where(gaps, typical.to_numpy(), values)
-        claims = np.array([describe(name, value) for name, value in typical.items()], object)
-        completed = pd.concat(
-            [
-                questions.drop(columns=typical.index),
-                pd.DataFrame(filled, questions.index, typical.index),
-            ],
-            axis=1,
-        )
-        return completed, {int(row): set(claims[gaps[row]]) for row in np.flatnonzero(is_unknown)}
+def _has_stood(questions: pd.DataFrame) -> np.ndarray:
+    """Junk is never voted up, and is gone within days."""
+    age, score = (columns.numbers(questions, name) for name in ("now_age_days", "now_score"))
+    return (age > 7) | (score > 0)
 
 
-def _odds(probability: Any) -> Any:
-    return logit(np.clip(probability, 1e-9, 1 - 1e-9))
-
-
-def _within_budget(
-    point: OperatingPoint, goal: Goal, estimator: Any, negatives: pd.DataFrame, held_out: Any
+def _for_budget(
+    goal: Goal, estimator: Any, negatives: pd.DataFrame, held_out: Any
 ) -> OperatingPoint:
-    """`point`, raised if the final model would flag over the budget of its newest negatives.
+    """It is raised if the final model would flag over the budget of its newest negatives.
 
     Held-out scores come from other fits, whose scale can differ. Having seen a negative only
     lowers its score, so new questions would overspend even more.
     """
-    scores = estimator.predict_proba(negatives.tail(_ROWS_FOR_BUDGET))[:, 1]
-    lowest = choose_threshold(goal, np.zeros(len(scores)), scores)
-    if np.mean(scores >= point.threshold) <= goal.value:
-        return point
-    return replace(point_at(lowest.threshold, *held_out), is_goal_met=lowest.is_goal_met)
+    threshold = within_budget(goal.value, held_out[1])
+    if "now_age_days" not in negatives:
+        scores = estimator.predict_proba(negatives.tail(ROWS_FOR_BUDGET))[:, 1]
+        threshold = max(threshold, within_budget(goal.value, scores))
+    return replace(point_at(threshold, *held_out), is_goal_met=threshold < FLAG_NOTHING)
 
 
 def _forward_scores(

@@ -74,7 +74,7 @@ def pack(model: TrainedModel, card: dict[str, Any], questions: pd.DataFrame | No
         if questions is not None:
             sample = questions.tail(_SAMPLE_ROWS).reset_index(drop=True)
             with archive.open(_SAMPLE, "w") as file:
-                sample.assign(probability=model.judge(sample)["probability"]).to_feather(file)
+                sample.assign(probability=model.explain(sample)[0]).to_feather(file)
     return content.getvalue()
 
 
@@ -164,7 +164,7 @@ def _check_answers(model: TrainedModel, sample: bytes) -> None:
     saved = questions.pop("probability")
     try:
         model.importances()
-        is_same = np.allclose(model.judge(questions)["probability"], saved, rtol=0, atol=1e-4)
+        is_same = np.allclose(model.explain(questions)[0], saved, rtol=0, atol=1e-4)
     except Exception as error:
         raise ValueError(f"{_OTHER_CODE} ({error})") from None
     if not is_same:

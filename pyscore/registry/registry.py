@@ -36,7 +36,7 @@ class Registry:
         self._loaded[file] = model
         for old in list(self._loaded)[:-MODELS_IN_MEMORY]:
             self._loaded.pop(old, None)
-        return replace(model, odds_shift=saved.odds_shift)
+        return replace(model, point=replace(model.point, threshold=saved.threshold))
 
     def pack_custom(self, model: TrainedModel, card: dict[str, Any], rows: pd.DataFrame) -> bytes:
         """The file of a user's estimator, tried out so that it is sure to load."""

@@ -13,6 +13,11 @@ from pyscore.warehouse.connection import Connection, has_table, transaction
 from pyscore.warehouse.folder import Folder
 from pyscore.warehouse.sites import chosen_sites, reading
 
+_VERDICTS = {
+    "proven": "better than chance on questions that it had not seen",
+    "unproven": "unproven, since the site has too few outcomes to test it on",
+    "chance": "no better than chance on this site, so do not rely on it",
+}
 IS_KEY = "site = $site and model = $model and target = $target"
 
 
@@ -37,10 +42,12 @@ class SavedModel:
     first_asked_at: datetime
     last_asked_at: datetime
     held_out_precision: float | None
-    held_out_recall: float
+    held_out_recall: float | None
     held_out_flagged_share: float
     file: str
     trained_on_build: str
+    verdict: str | None = None
+    weights: str | None = None
     setup: str | None = None
     row_condition: str | None = None
     left_out: list[str] | None = None
@@ -58,8 +65,8 @@ class SavedModel:
         return task_of(self.model)
 
     @property
-    def is_lent(self) -> bool:
-        return self.trained_on != self.site
+    def verdict_in_words(self) -> str:
+        return _VERDICTS.get(self.verdict or "", "")
 
 
 def read(connection: Connection) -> list[SavedModel]:
@@ -72,7 +79,7 @@ def read(connection: Connection) -> list[SavedModel]:
     return [
         SavedModel(
             **row,
-            is_stale=row["trained_on_build"] != built.source_of(row["trained_on"], row["target"]),
+            is_stale=row["trained_on_build"] != built.source_of(row["site"], row["target"]),
             has_stale_predictions=row["predicted_on_build"] != built.version_of(row["site"]),
         )
         for row in connection.sql(query).to_dicts()
@@ -90,7 +97,7 @@ def find(models: Sequence[SavedModel], site: str, name: str | None = None) -> Sa
 
 @contextmanager
 def changing(
-    folder: Folder, site: str | None
+    folder: Folder, site: str | list[str] | None
 ) -> Iterator[tuple[Connection, Connection, list[str]]]:
     """A connection to read from, one that writes in a single transaction, and the sites."""
     if not folder.warehouse.exists():
@@ -118,12 +125,10 @@ def record(connection: Connection, saved: SavedModel) -> None:
     connection.execute(
         """
         delete from saved_models
-        where site = $site and (
-            model = $model and (target = $target or is_default_target and $is_default_target)
-            or trained_on != site and $is_current
-        )
+        where site = $site and model = $model
+            and (target = $target or is_default_target and $is_default_target)
         """,
-        {**saved.key, "is_default_target": saved.is_default_target, "is_current": saved.is_current},
+        {**saved.key, "is_default_target": saved.is_default_target},
     )
     row = asdict(saved) | {"predicted_on_build": predicted_on_build}
     table = connection.table("saved_models")

@@ -6,16 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from pyscore.dumps.snapshots import stored
+from pyscore.learning.catalog import QUEUE_MODEL
 from pyscore.loading.build import pending
 from pyscore.registry import saved_models
 from pyscore.registry.saved_models import SavedModel
 from pyscore.reporting.status import Rows, Status
-from pyscore.tasks import DEFAULT_TASK
 from pyscore.warehouse.archive.records import has_held_real_data
 from pyscore.warehouse.building.models import Built
 from pyscore.warehouse.connection import Connection, has_table
 from pyscore.warehouse.folder import Folder, locate
-from pyscore.warehouse.sites import chosen_sites
 
 LEAKING = "the model reads {}, which may leak the future, so its figures may flatter it."
 
@@ -136,11 +135,15 @@ def _describe(folder: Folder, connection: Connection, status: Status) -> dict[st
             f"questions, and {row['others']:.0%} of other people's. "
             "`--without asker` hides who asks."
         )
+    for model in (each for each in models if each.verdict in ("chance", "unproven")):
+        status.notes.append(f"{model.site}: {model.model} is {model.verdict_in_words}.")
     for model in (each for each in models if each.is_current and each.leaks):
         status.notes.append(f"{model.site}: {LEAKING.format(', '.join(model.leaks or ()))}")
     measured = {row["site"] for row in status.quality}
     if untested := [
-        m.site for m in models if m.is_current and m.site not in measured and not m.is_lent
+        m.site
+        for m in models
+        if m.is_current and m.site not in measured and m.held_out_recall is not None
     ]:
         status.notes.append(
             f"{', '.join(untested)}: no evaluation has the model's data, features and settings. "
@@ -157,20 +160,19 @@ def _describe(folder: Folder, connection: Connection, status: Status) -> dict[st
         return {"build": "bring the tables up to date", "run": "and train and predict too"}
     if not status.snapshots:
         return {"run PATH": "load a dump, train and predict"}
-    choices = {
-        site: DEFAULT_TASK.choose_target(connection, site) for site in chosen_sites(connection)
-    }
-    trained = {model.trained_on for model in models if model.is_current}
-    for site, (target, reason) in choices.items():
-        if target is None and site not in trained:
-            status.notes.append(f"{site} has no model of its own: {reason}.")
-    is_untrained = any(target and site not in trained for site, (target, _) in choices.items())
+    trained = {model.site for model in models if model.is_current}
+    is_untrained = any(row["site"] not in trained for row in status.labels)
     if is_untrained or any(model.is_stale for model in models if model.is_current):
         return {"train": "fit a model to the latest tables", "predict": "write predictions"}
     if any(model.has_stale_predictions for model in models):
         return {"predict": "write predictions"}
+    if trained - {m.site for m in models if m.model == QUEUE_MODEL and not m.is_stale}:
+        steps = {"train --model triage": "fit the model of the risk now", "predict": "apply it"}
+    else:
+        steps = {"evaluate --protocol replay": "whether the queue beats sorting"}
     steps = {
         "queue": "the open questions by risk, with reasons",
+        **steps,
         "evaluate --protocol paper": "the DelPredictor paper's tables",
     }
     return (steps if trained else {}) | {
@@ -182,11 +184,10 @@ def _describe(folder: Folder, connection: Connection, status: Status) -> dict[st
 def _model_row(model: SavedModel) -> dict[str, Any]:
     remarks = {
         "current": model.is_current,
-        f"from {model.trained_on}": model.is_lent,
         "stale": model.is_stale,
         "predictions stale": model.has_stale_predictions,
     }
-    shown = ("site", "model", "target", "training_rows", "positives", "threshold")
+    shown = ("site", "model", "target", "training_rows", "positives", "threshold", "verdict")
     state = ", ".join(remark for remark, holds in remarks.items() if holds)
     return {name: getattr(model, name) for name in shown} | {"state": state}
 

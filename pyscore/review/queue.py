@@ -48,10 +48,10 @@ def export(folder: Folder, filters: Filters, file: str | Path | None, format: st
 
 def _sql(folder: Folder, connection: Connection, filters: Filters) -> str:
     sites, saved = chosen_sites(connection, filters.site), saved_models.read(connection)
-    name = filters.model
-    served = {m.site for m in saved if (m.model == name if name else m.is_current)} & {*sites}
-    # With no site served, `find` says what to train.
-    models = [saved_models.find(saved, site, name) for site in sorted(served or sites)]
+    models = [model for site in sites if (model := ranking.model_for(saved, site, filters.model))]
+    served = {model.site for model in models}
+    if not models:
+        saved_models.find(saved, sites[0], filters.model)  # refuses, and says what to train
     if not any(model.predicted_on_build for model in models):
         raise PyscoreError("There are no predictions yet. Run `pyscore predict`.")
     if unserved := sorted({*sites} - served):

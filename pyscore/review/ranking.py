@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from pyscore.learning.catalog import QUEUE_MODEL
 from pyscore.registry.saved_models import SavedModel
 from pyscore.review import QUEUE_LENGTH
 from pyscore.warehouse.connection import Connection
@@ -23,6 +24,15 @@ class Filters:
     limit: int | None = QUEUE_LENGTH
 
 
+def model_for(saved: Sequence[SavedModel], site: str, name: str | None) -> SavedModel | None:
+    """The site's newest of this name; with no name `triage`, or failing that the current one."""
+    of_site = [model for model in saved if model.site == site]
+    found = [model for model in of_site if model.model == (name or QUEUE_MODEL)]
+    if name is None and not any(model.predicted_on_build for model in found):
+        found = [model for model in of_site if model.is_current] or found
+    return max(found, key=lambda model: model.trained_at, default=None)
+
+
 def caveats(
     connection: Connection, models: Sequence[SavedModel], filters: Filters
 ) -> Iterator[str]:
@@ -30,6 +40,8 @@ def caveats(
     if any(row.has_stale_predictions for row in models):
         yield "The predictions are older than the tables. Run `pyscore predict`."
     yield from filter(None, {row.task.caveat for row in models})
+    for row in (row for row in models if row.verdict):
+        yield f"{row.site}: {row.model} is {row.verdict_in_words}."
     for site, is_synthetic, has_tags in connection.execute(
         "select site, bool_or(is_synthetic), bool_or('posts.tags' in columns) from snapshots "
         f"where site in ({', '.join(literal(row.site) for row in models)}) group by site"
@@ -104,7 +116,8 @@ def queue_sql(connection: Connection, models: Sequence[SavedModel], filters: Fil
             'https://' || nullif(host, '') || '/questions/' || question_id as link,
             model,
             target,
-            is_in_sample
+            is_in_sample,
+            is_junk
         from ranked
         inner join predictions using (site, question_id, model, target, probability)
         inner join question_text as asked using (site, question_id)

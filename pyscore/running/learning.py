@@ -6,20 +6,21 @@ from pyscore.errors import TooFewPositives
 from pyscore.evaluation import workers
 from pyscore.evaluation.evaluate import evaluate
 from pyscore.evaluation.experiment import Experiment
-from pyscore.learning.catalog import BASELINES
+from pyscore.learning.catalog import BASELINES, DEFAULT_MODEL, QUEUE_MODEL
 from pyscore.learning.evaluation.study import Study
-from pyscore.learning.thresholds import Goal
 from pyscore.registry.registry import Registry
 from pyscore.reporting import state
 from pyscore.reporting.report.gathering import write_report
 from pyscore.reporting.status import Status
 from pyscore.review import queue
 from pyscore.scoring.predictions import predict
+from pyscore.tasks import task_of
 from pyscore.training.train import train
 
 RISKIEST = 5
 # The baselines' forests would otherwise take most of a run's time.
 EVALUATED_ROWS = 10_000
+EMBEDDED_ROWS = 100_000  # about ten minutes on two cores
 
 
 def prepare() -> None:
@@ -28,18 +29,11 @@ def prepare() -> None:
 
 def learn_and_report(registry: Registry, model: str | None, target: str | None) -> Status:
     folder, riskiest = registry.folder, []
-    try:
-        train(registry, model, target, None, Goal(), seed=0)
-    except TooFewPositives as reason:
-        folder.say(str(reason))
-    else:
+    if _train(registry, model, target):
         predict(registry)
-        with suppress(TooFewPositives):
-            models = model and [model, *BASELINES]
-            if sites := _unevaluated(registry):
-                study = Study(max_rows=EVALUATED_ROWS)
-                evaluate(folder, Experiment(study, target, sites, is_routine=True), models)
-        top = queue.frame(folder, queue.Filters(model=model, limit=RISKIEST))
+        _evaluate(registry, model, target)
+        shown = model if model and not task_of(model).is_at_asking else None
+        top = queue.frame(folder, queue.Filters(model=shown, limit=RISKIEST))
         top = top[["site", "question_id", "probability", "title"]].fillna({"title": ""})
         riskiest = top.to_dict("records")
     report = write_report(registry)
@@ -50,16 +44,50 @@ def learn_and_report(registry: Registry, model: str | None, target: str | None) 
             f"Quality is from a sample of {EVALUATED_ROWS:,} questions a site, which "
             "understates it. `pyscore evaluate` takes more."
         )
+    if small := _worth_embedding(registry):
+        status.notes.append(
+            f"{', '.join(small)}: small enough for `pyscore train --model semantic`, which also "
+            "reads what a question means, and usually ranks a little better. "
+            "It downloads 23 MB once."
+        )
     status.notes.append(f"The report is {report}")
     return status
 
 
-def _unevaluated(registry: Registry) -> list[str]:
-    """The sites whose current model has no figures of its own yet."""
+def _train(registry: Registry, model: str | None, target: str | None) -> bool:
+    """Whether any model came of it."""
+    trained = []
+    for name, asked in {QUEUE_MODEL: None, model: target}.items():
+        try:
+            trained.append(train(registry, name, asked))
+        except TooFewPositives as reason:
+            registry.folder.say(str(reason))
+    return bool(trained)
+
+
+def _evaluate(registry: Registry, model: str | None, target: str | None) -> None:
+    """Where the model learned from labels, and has no figures of its own yet."""
     query = """
-        select site from saved_models
+        select distinct site from saved_models
         anti join (from model_evaluations where protocol = 'rolling') using (site, model, target)
-        where is_current
+        where model = ? and held_out_recall is not null
     """
     with registry.folder.connect() as connection:
-        return [site for (site,) in connection.execute(query).fetchall()]
+        sites = [site for (site,) in connection.execute(query, [model or DEFAULT_MODEL]).fetchall()]
+    if sites and model != QUEUE_MODEL:
+        experiment = Experiment(Study(max_rows=EVALUATED_ROWS), target, sites, is_routine=True)
+        with suppress(TooFewPositives):
+            evaluate(registry.folder, experiment, model and [model, *BASELINES])
+
+
+def _worth_embedding(registry: Registry) -> list[str]:
+    query = """
+        select site from question_text
+        anti join (from saved_models where model = 'semantic') using (site)
+        semi join (from snapshots where not is_synthetic) using (site)
+        group by site
+        having count(*) <= ? and count(body) > count(*) / 2
+        order by site
+    """
+    with registry.folder.connect() as connection:
+        return [site for (site,) in connection.execute(query, [EMBEDDED_ROWS]).fetchall()]

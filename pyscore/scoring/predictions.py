@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 
 from pyscore.errors import PyscoreError
+from pyscore.learning.thresholds import Goal, within_budget
 from pyscore.registry import saved_models
-from pyscore.registry.lending import lend
 from pyscore.registry.registry import Registry
 from pyscore.registry.saved_models import IS_KEY, SavedModel
 from pyscore.tasks.embeddings import complete
@@ -23,6 +23,7 @@ from pyscore.warehouse.building.models import (
 from pyscore.warehouse.connection import Connection
 
 _PROGRESS_ROWS = 100_000
+_FLAGS_FOR_BUDGET = 10  # a budget that allows fewer is overspent by luck
 
 _COUNTS = """
 select
@@ -37,7 +38,6 @@ order by all
 def predict(registry: Registry, site: str | None = None, name: str | None = None) -> pd.DataFrame:
     folder = registry.folder
     with saved_models.changing(folder, site) as (reader, writer, sites):
-        lend(registry, reader, writer)
         models = saved_models.read(writer)
         chosen = [saved for saved in models if saved.site in sites and name in (None, saved.model)]
         if not chosen:
@@ -73,27 +73,59 @@ def write(registry: Registry, reader: Connection, writer: Connection, saved: Sav
             **saved.key,
             model_version=saved.model_version,
             question_id=ids,
-            is_in_sample=model.is_in_sample(site, ids),
+            is_in_sample=model.is_in_sample(site, ids) & saved.task.is_ever_in_sample,
         )
         # Not `register`, whose views keep their rows alive until the transaction ends.
         batch = pa.Table.from_pandas(rows[columns], preserve_index=False)
         writer.from_arrow(batch).insert_into("predictions")
         if (done := done + len(rows)) % _PROGRESS_ROWS < len(rows):
             folder.say(f"  {done:,} questions")
+    _hold_budget(registry, writer, saved)
+
+
+def _hold_budget(registry: Registry, connection: Connection, saved: SavedModel) -> None:
+    """Raise the threshold if the questions asked since the training would overspend its budget."""
+    goal = Goal.parse(saved.goal)
+    if goal.kind != "budget" or not saved.task.is_at_asking:
+        return
+    later = connection.execute(
+        f"""
+        select probability from predictions
+        inner join question_labels using (site, question_id)
+        where {IS_KEY} and asked_at > $trained_until
+        """,
+        saved.key | {"trained_until": saved.last_asked_at},
+    ).fetchnumpy()["probability"]
+    if (
+        len(later) < _FLAGS_FOR_BUDGET / goal.value
+        or np.mean(later >= saved.threshold) <= goal.value
+    ):
+        return
+    raised = saved.key | {"threshold": within_budget(goal.value, later)}
+    connection.execute(f"update saved_models set threshold = $threshold where {IS_KEY}", raised)
+    connection.execute(
+        f"update predictions set is_flagged = is_junk or probability >= $threshold where {IS_KEY}",
+        raised,
+    )
+    registry.folder.say(
+        f"{saved.site}: the {len(later):,} questions asked since the training are riskier, so the "
+        f"threshold rises from {saved.threshold:.3f} to {raised['threshold']:.3f} to keep "
+        f"the {goal}."
+    )
 
 
 def _drop_outdated(connection: Connection, saved: SavedModel) -> np.ndarray:
     """Delete a model's predictions whose features have changed, and give the ids that have none."""
-    built, site, are_final = Built(connection), saved.site, saved.task.is_at_asking
+    built, site, task = Built(connection), saved.site, saved.task
     name, goal = f"predictions {saved.model} {saved.target}", _inputs(connection, built, saved)
     since = first_change(built.progress.get(name, {}).get(site), goal)
-    if not are_final and since != date.max:
-        since = date.min
     connection.execute(
         f"""
         delete from predictions
         where {IS_KEY} and question_id not in (
-            select question_id from {FIRST_SIGHTINGS} where site = $site and snapshot_date < $since
+            select question_id from question_labels
+            where site = $site
+                and ($since = '{date.max}' or first_seen_on < $since and not ({task.redone}))
         )
         """,
         {**saved.key, "since": since},
@@ -104,10 +136,10 @@ def _drop_outdated(connection: Connection, saved: SavedModel) -> np.ndarray:
         f"""
         select question_id from question_labels
         anti join (select question_id from predictions where {IS_KEY}) using (question_id)
-        where site = $site and ($are_final or not exists (from predictions where {IS_KEY}))
+        where site = $site and {task.predicted}
         order by question_id
         """,
-        {**saved.key, "are_final": are_final},
+        saved.key,
     )
     return missing.fetchnumpy()["question_id"]
 
@@ -140,4 +172,5 @@ def _inputs(connection: Connection, built: Built, saved: SavedModel) -> Progress
             )
             by_date = dict(checksums.fetchall())
             snapshots = [f"{each} {by_date.get(date_of(each))}" for each in snapshots]
-    return Progress(f"{questions.code} {saved.model_version}", snapshots)
+    code = [questions.code, built.code_of(saved.task.rows_model), saved.model_version]
+    return Progress(" ".join(code), snapshots)

@@ -1,6 +1,7 @@
 """Scoring questions that the warehouse has not seen."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from itertools import islice
@@ -10,6 +11,8 @@ from typing import Any, BinaryIO, TypeAlias
 import pandas as pd
 
 from pyscore.errors import PyscoreError
+from pyscore.learning.sense import advice
+from pyscore.learning.trained import FOREIGN
 from pyscore.registry import saved_models
 from pyscore.registry.registry import Registry
 from pyscore.scoring.asks import Asks
@@ -22,7 +25,8 @@ Questions: TypeAlias = Question | Iterable[Question] | pd.DataFrame | str | Path
 
 BATCH_QUESTIONS = 5_000
 BATCH_CHARACTERS = 20_000_000
-COLUMNS = ["probability", "is_flagged", "reasons", "site", "model", "target", "model_version"]
+_ABOUT = ["site", "model", "target", "model_version"]
+COLUMNS = [*"probability is_flagged reasons".split(), *_ABOUT, "is_junk", "advice", "verdict"]
 
 
 class Scorer:
@@ -37,6 +41,20 @@ class Scorer:
         rows = [row for batch in self.batches(questions, site, name) for row in batch]
         scored = pd.DataFrame(rows, columns=COLUMNS)
         return scored.set_axis(questions.index) if isinstance(questions, pd.DataFrame) else scored
+
+    def check(self, draft: str, site: str | None, tags: Any, name: str | None) -> dict[str, Any]:
+        """Of a draft in Markdown, whose first line is its title. Who asks is not known."""
+        title, _, body = draft.strip().partition("\n")
+        if not title:
+            raise PyscoreError("The draft is empty. Write its title on the first line.")
+        body = re.sub(r"\A(=+|-+)[ \t\r]*(\n|\Z)", "", body)  # the line under a heading
+        question = {
+            "title": re.sub(r"^#+\s+", "", title).strip(),
+            "body_markdown": body,
+            "tags": tags,
+        }
+        [found] = next(self.batches(question, site, name))
+        return found
 
     def batches(
         self, questions: Questions, site: str | None, name: str | None
@@ -73,11 +91,24 @@ class Scorer:
             questions = frame[frame["site"] == saved.site] if len(sites) > 1 else frame
             model.check_features(questions, saved.site)
             live.check(model.typical)
-            about = {column: getattr(saved, column) for column in COLUMNS[3:]}
+            about = {column: getattr(saved, column) for column in (*_ABOUT, "verdict")}
             judged = model.judge(complete(self._folder, questions, saved.model))
+            judged["advice"] = _advice(questions, judged)
             for position, judgement in zip(questions.index, judged.to_dict("records"), strict=True):
-                scored[position] = judgement | about
+                scored[position] = {name: (judgement | about)[name] for name in COLUMNS}
         return scored
+
+
+def _advice(questions: pd.DataFrame, judged: pd.DataFrame) -> list[list[str]]:
+    pieces = advice.advice(questions)
+    for found, is_junk, [first, *_] in zip(
+        pieces, judged["is_junk"], judged["reasons"], strict=True
+    ):
+        if is_junk:
+            found[:] = [advice.FOR_JUNK.format(first)]
+        elif first.startswith(FOREIGN.partition("{")[0]):
+            found[:] = [advice.FOR_LANGUAGE.format(first)]
+    return pieces
 
 
 def _placed(questions: Any) -> Iterator[tuple[str, Any]]:

@@ -21,8 +21,16 @@ class Asking(Task):
     """Features are from `question_frames`, and labels from the target."""
 
     models = ("flag-all",)
+    rows_model = "question_frames"
     keys: ClassVar = {"is_outlook": False}
     is_at_asking = True
+    shipped_targets = ("low_quality",)
+    fallback_targets = ("low_quality", "closed", "deleted")
+    caveat = (
+        "This is the risk at the moment of asking, mostly of questions that the model was "
+        "trained on. `pyscore run`, or `train --model triage` and `predict`, ranks by the "
+        "risk now."
+    )
 
     def choose_target(
         self, connection: Connection, site: str, asked: Target | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib.metadata import version
 from typing import Any, Self
 
 from pyscore import audit
@@ -11,6 +12,7 @@ from pyscore.learning.topics import ASKER_TOPICS, is_built_in, topic_of
 from pyscore.tasks.subsets import Subset
 from pyscore.tasks.targets import Target
 from pyscore.tasks.task import Task
+from pyscore.tasks.weights import weights_for
 from pyscore.warehouse import frames
 from pyscore.warehouse.building.models import digest
 from pyscore.warehouse.connection import Connection
@@ -66,10 +68,13 @@ class Material:
         if self.left_out and not task.reads_features:
             raise PyscoreError(f"{model} reads none of the features that --without names. Drop it.")
 
-    def setting(self, site: str, seed: int = 0, *, without_asker: bool = False) -> Setting:
-        left_out = tuple(sorted({*self.left_out, *(self.of_asker if without_asker else ())}))
-        kept = {m: [n for n in names if n not in left_out] for m, names in self.groups.items()}
-        return Setting(site, kept, seed, left_out)
+    @property
+    def features(self) -> list[str]:
+        return [n for names in self.groups.values() for n in names if n not in self.left_out]
+
+    def setting(self, connection: Connection, site: str, target: Target, seed: int = 0) -> Setting:
+        every = Setting(site, self.groups, seed, weights=weights_for(connection, site, target))
+        return every.without(self.left_out)
 
     def setup(
         self,
@@ -81,7 +86,9 @@ class Material:
     ) -> str:
         """A digest of all that makes a model's figures its own."""
         rows = [built_from, target.name, target.to_json(), self.subset.where, train_sites]
-        return digest([*rows, name, self.left_out, parameters_of(unfitted)])
+        return digest(
+            [*rows, name, self.left_out, parameters_of(unfitted), version("pyscore-toolkit")]
+        )
 
 
 def _lineage(connection: Connection) -> list[audit.Line]:

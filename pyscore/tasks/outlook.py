@@ -30,6 +30,7 @@ class Outlook(Task):
     """Features and labels are from `outlook_states`. A question's rows stand side by side."""
 
     models = ("outlook", "outlook-rules", "outlook-flag-all")
+    rows_model = "outlook_states"
     keys: ClassVar = {"is_outlook": True}
     is_at_asking = False
     reads_features = False

@@ -22,17 +22,21 @@ class Task(ABC):
 
     # The models that belong to it. They are always evaluated, beside any that are asked for.
     models: ClassVar[tuple[str, ...]]
+    rows_model: ClassVar[str]  # the dbt model of its rows
     # What tells its rows apart in the evaluation tables.
     keys: ClassVar[dict[str, bool]]
     # Whether the moment is that of asking. Only then is a row final once it is built, and can a
     # model score new questions and be a site's current one.
     is_at_asking: ClassVar[bool]
     reads_features: ClassVar[bool] = True  # those of `question_features`
+    shipped_targets: ClassVar[tuple[str, ...]] = ()  # the shipped weights alone can predict these
+    fallback_targets: ClassVar[tuple[str, ...]] = ()  # tried if the default one is at chance
     protocols: ClassVar[tuple[str, ...]] = ("rolling", "paper")
     # SQL on `question_labels`: the questions that get a prediction, and of those that an earlier
     # snapshot showed, the ones whose prediction is outdated by the snapshots from `$since` on.
     predicted: ClassVar[str] = "true"
     redone: ClassVar[str] = "false"
+    is_ever_in_sample: ClassVar[bool] = True
     caveat: ClassVar[str] = ""  # for the reader of a queue that it ranks
 
     @abstractmethod
@@ -62,6 +66,10 @@ class Task(ABC):
     def outcomes(self, rows: pd.DataFrame) -> pd.Series:
         """The known labels among these rows, as they are counted for the user."""
         return rows["label"].dropna()
+
+    def sample(self, connection: Connection, site: str, rows: pd.DataFrame) -> pd.DataFrame:
+        """Given the training rows, a few that a model can predict on."""
+        return rows.tail(100)
 
     def training_only(
         self, connection: Connection, site: str, condition: str

@@ -27,8 +27,11 @@ class Triage(Task):
     """States are from `question_moments`, and labels from `moment_outcomes`."""
 
     models = ("triage",)
+    rows_model = "question_moments"
     keys: ClassVar = {"is_outlook": False}
     is_at_asking = False
+    is_ever_in_sample = False  # the next 30 days have not happened
+    shipped_targets = (TARGET,)
     protocols = ("replay",)
     redone = f"""
         last_seen_on >= $since
@@ -69,8 +72,11 @@ class Triage(Task):
     def outcomes(self, rows: pd.DataFrame) -> pd.Series:
         return rows[rows["now_age_days"].notna()].groupby("question_id")["label"].max().dropna()
 
+    def sample(self, connection: Connection, site: str, rows: pd.DataFrame) -> pd.DataFrame:
+        return next(self.batches(connection, site, rows["question_id"].unique()[-100:]))
+
     def moments(self, connection: Connection, site: str, question_ids: list[int]) -> pd.DataFrame:
-        """The moments at which these questions were open, with their outcomes if those are known."""
+        """The moments at which these questions were open, with the outcomes that are known."""
         return frames.read_chosen(
             connection,
             site,
@@ -80,7 +86,8 @@ class Triage(Task):
                 site, question_id, asked_at, moment_at, {_STATE}, label, known_at, settled_at,
                 outcomes.is_fit is true as is_fit
             from question_moments as moments
-            inner join (select site, question_id, asked_at from question_labels) using (site, question_id)
+            inner join (select site, question_id, asked_at from question_labels)
+                using (site, question_id)
             left join moment_outcomes as outcomes using (site, question_id, moment_at)
             where not moments.is_closed
             order by asked_at, question_id, moment_at

@@ -4,10 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pyscore.errors import PyscoreError
-from pyscore.learning.catalog import recipes
+from pyscore.learning.catalog import DEFAULT_MODEL, recipes
 from pyscore.learning.thresholds import Goal
 from pyscore.registry import model_files, saved_models
-from pyscore.registry.lending import lend
 from pyscore.registry.registry import Registry
 from pyscore.registry.saved_models import SavedModel
 from pyscore.scoring import predictions
@@ -21,11 +20,10 @@ def renew_models(registry: Registry) -> None:
     """Never fails: a model that cannot be renewed is left as it is, with a message."""
     with registry.folder.connect() as connection:
         models = saved_models.read(connection)
-    # A lent model comes last, when its lender is renewed.
-    for old in sorted(models, key=lambda saved: saved.is_lent):
+    for old in models:
         with suppress(PyscoreError):
-            registry.load(old)
-            continue
+            if old.trained_on == old.site and registry.load(old):
+                continue
         try:
             _renew(registry, old)
         except Exception as error:
@@ -37,26 +35,21 @@ def renew_models(registry: Registry) -> None:
 
 
 def _renew(registry: Registry, old: SavedModel) -> None:
-    if old.model not in recipes():
+    """A model that was lent by another site gives way to the shipped weights."""
+    is_lent = old.trained_on != old.site
+    name, target = (DEFAULT_MODEL, None) if is_lent else (old.model, Target(old.target))
+    if name not in recipes():
         raise PyscoreError("it is your own estimator, which may only need `Workspace.trust`")
     with saved_models.changing(registry.folder, old.site) as (reader, writer, _):
-        if old.is_lent:
-            lend(registry, reader, writer)
-        else:
-            seed = model_files.seed_of(registry.folder.models / old.file)
-            subset = Subset.of(old.row_condition, old.left_out)
-            material = Material.check(reader, subset, allow_leak=True)
-            training = Training(
-                old.model,
-                recipes()[old.model],
-                Target(old.target),
-                Goal.parse(old.goal),
-                seed,
-                material,
-            )
-            new = fit(registry, reader, old.site, training)
-            new = replace(new, is_current=old.is_current, is_default_target=old.is_default_target)
-            saved_models.record(writer, new)
-        for saved in saved_models.read(writer) if old.predicted_on_build else []:
-            if saved.key == old.key or (old.is_lent and saved.site == old.site and saved.is_lent):
-                predictions.write(registry, reader, writer, saved)
+        seed = model_files.seed_of(registry.folder.models / old.file)
+        material = Material.check(
+            reader, Subset.of(old.row_condition, old.left_out), allow_leak=True
+        )
+        training = Training(name, recipes()[name], target, Goal.parse(old.goal), seed, material)
+        new = fit(registry, reader, old.site, training)
+        new = replace(new, is_current=old.is_current, is_default_target=old.is_default_target)
+        if new.key != old.key:
+            saved_models.delete(writer, old)
+        saved_models.record(writer, new)
+        if old.predicted_on_build:
+            predictions.write(registry, reader, writer, new)

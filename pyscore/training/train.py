@@ -1,5 +1,7 @@
 """Training a model for each site, and forgetting one."""
 
+from contextlib import suppress
+
 import pandas as pd
 
 from pyscore.errors import PyscoreError, TooFewPositives
@@ -7,21 +9,21 @@ from pyscore.learning.catalog import DEFAULT_MODEL, Model
 from pyscore.learning.own import named_recipe
 from pyscore.learning.thresholds import Goal
 from pyscore.registry import saved_models
-from pyscore.registry.lending import lend
 from pyscore.registry.registry import Registry
-from pyscore.tasks import targets
+from pyscore.tasks import DEFAULT_TASK, targets
 from pyscore.tasks.material import Material
 from pyscore.tasks.subsets import Subset
 from pyscore.training.fitting import Training, fit
+from pyscore.warehouse.sites import chosen_sites
 
 
 def train(
     registry: Registry,
-    model: "Model | None",
-    given: targets.Given,
-    site: str | None,
-    goal: Goal,
-    seed: int,
+    model: "Model | None" = None,
+    given: targets.Given = None,
+    site: str | list[str] | None = None,
+    goal: Goal | None = None,
+    seed: int = 0,
     subset: Subset | None = None,
     allow_leak: bool = False,
 ) -> pd.DataFrame:
@@ -30,7 +32,7 @@ def train(
     with saved_models.changing(registry.folder, site) as (reader, writer, sites):
         target = targets.resolve(reader, given, sites)
         material = Material.check(reader, subset or Subset(), allow_leak=allow_leak)
-        training = Training(name, recipe, target, goal, seed, material)
+        training = Training(name, recipe, target, goal or Goal(), seed, material)
         for each in sites:
             try:
                 trained.append(fit(registry, reader, each, training))
@@ -49,24 +51,29 @@ def train(
                 saved_models.delete(writer, old)
         for saved in trained:
             saved_models.record(writer, saved)
-        lend(registry, reader, writer, thin if trained[0].is_current else ())
     return pd.DataFrame(trained).drop(columns=["predicted_on_build", "has_stale_predictions"])
 
 
+def start_thin_sites(registry: Registry, site: str | None = None) -> None:
+    """Where other sites have models, one with too few labels needs no `train` of its own."""
+    with registry.folder.connect() as connection:
+        served = {saved.site for saved in saved_models.read(connection) if saved.is_current}
+        waiting = set(chosen_sites(connection, site)) - served if served else ()
+        sites = [each for each in waiting if DEFAULT_TASK.is_thin(connection, each)]
+    if sites:
+        with suppress(TooFewPositives):
+            train(registry, site=sites)
+
+
 def forget(registry: Registry, model: str, site: str | None, target: str | None) -> None:
-    with saved_models.changing(registry.folder, site) as (reader, writer, sites):
-        models = saved_models.read(writer)
-        files = {
-            saved.file
-            for saved in models
-            if saved.model == model and saved.trained_on in sites and target in (None, saved.target)
-        }
-        if not files:
+    with saved_models.changing(registry.folder, site) as (_, writer, sites):
+        models = [saved for saved in saved_models.read(writer) if saved.site in sites]
+        going = [s for s in models if s.model == model and target in (None, s.target)]
+        if not going:
             raise PyscoreError(f"There is no such saved model {model!r}. See `pyscore status`.")
-        served = {saved.site for saved in models if saved.is_current and saved.file not in files}
+        served = {saved.site for saved in models if saved.is_current and saved not in going}
         for saved in sorted(models, key=lambda saved: saved.trained_at):
-            if saved.file in files:
+            if saved in going:
                 saved_models.delete(writer, saved)
             elif saved.site not in served and saved.task.is_at_asking:
                 saved_models.make_current(writer, saved)
-        lend(registry, reader, writer)

@@ -60,7 +60,12 @@ def read_questions(connection: Connection, site: str, question_ids: list[int]) -
 
 
 def read_chosen(
-    connection: Connection, site: str, question_ids: list[int], sql: str, *, latest_only: bool = False
+    connection: Connection,
+    site: str,
+    question_ids: list[int],
+    sql: str,
+    *,
+    latest_only: bool = False,
 ) -> "pd.DataFrame":
     """A query of views that work out only these questions, and perhaps only their last moments."""
     with connection.cursor() as cursor:  # Its variables go with it.

@@ -91,7 +91,6 @@ def prune(connection: Connection) -> None:
         connection.execute(f"delete from {name} where {gone}")
     connection.execute(
         """
-        delete from saved_models where trained_on not in (select site from snapshots);
         delete from predictions
         where not exists (
             from saved_models as saved

@@ -81,3 +81,11 @@ models:
     description: >
       One row per site and question: counts of its asker's events that were known strictly before
       it was asked, and shown by its first snapshot or an earlier one.
+
+  - name: int_moments
+    description: One row per site, question and moment, with the snapshot that it is read from.
+
+  - name: int_question_comments
+    description: >
+      One row per site and comment on a question, with its writer's record at the time: the
+      questions that they had remarked on, and how many of those were then closed.

@@ -93,6 +93,9 @@ sources:
             data_type: varchar[]
             description: The features that `--without` took away.
           - {name: features, data_type: "varchar[]", description: The numeric features on offer.}
+          - name: weights
+            data_type: varchar
+            description: The shipped weights that the default models started from; NULL for none.
           - name: leaks
             data_type: varchar[]
             description: The features that fail the audit, and that `--allow-leak` let through.
@@ -479,3 +482,60 @@ sources:
             description: >-
               The gain with cuts at the deciles. It ranks weak features too, but is above 0 for
               noise.
+
+      - name: evaluation_replay
+        description: >-
+          One row per replay, policy, day and candidate: a question that was open and under 7 days
+          old at that midnight.
+        columns:
+          - *site
+          - *target
+          - *protocol
+          - *is_outlook
+          - *run
+          - &policy
+            name: policy
+            data_type: varchar
+            description: "`triage`, `stacked`, `newest` or `lowest-score`."
+          - {name: day, data_type: date, description: The day that began at that midnight (UTC).}
+          - {name: question_id, data_type: bigint, description: The question's id on its site.}
+          - {name: score, data_type: double, description: A higher score is shown first.}
+          - name: label
+            data_type: boolean
+            description: Whether it was closed or deleted within 30 days.
+          - name: is_shown
+            data_type: boolean
+            description: Whether it was among the day's top that the policy had not shown before.
+          - name: hours_of_warning
+            data_type: double
+            description: The time until that closure or deletion.
+
+      - name: evaluation_replay_results
+        description: One row per replay and policy.
+        columns:
+          - *site
+          - *target
+          - *protocol
+          - *is_outlook
+          - *run
+          - *policy
+          - {name: days, data_type: integer, description: From the first day replayed to the last.}
+          - {name: questions, data_type: bigint, description: The questions that were candidates.}
+          - {name: positives, data_type: bigint, description: How many were closed or deleted.}
+          - {name: shown, data_type: bigint, description: The questions that the policy showed.}
+          - {name: hits, data_type: bigint, description: How many of those were closed or deleted.}
+          - {name: hit_rate, data_type: double, description: Hits as a share of those shown.}
+          - name: hit_rate_low
+            data_type: double
+            description: The lower end of its 95% Wilson interval; NULL with under 10 positives.
+          - {name: hit_rate_high, data_type: double, description: The upper end of that interval.}
+          - {name: hits_a_day, data_type: double, description: Hits over days.}
+          - name: hours_of_warning
+            data_type: double
+            description: The median time from showing a hit to its closure or deletion.
+          - {name: pr_auc, data_type: double, description: Average precision over all candidates.}
+          - *roc_auc
+          - name: hit_rate_lift
+            data_type: double
+            description: The hit rate over that of the better of `newest` and `lowest-score`.
+          - {name: pr_auc_lift, data_type: double, description: The same for `pr_auc`.}

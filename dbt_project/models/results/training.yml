@@ -7,8 +7,7 @@ sources:
     tables:
       - name: saved_models
         description: >-
-          One row per site, model and target. Written by `pyscore train`. A site with too little to
-          learn from has a row for the model that it borrows, with the lender's training figures.
+          One row per site, model and target. Written by `pyscore train`.
         columns:
           - name: site
             data_type: varchar
@@ -25,7 +24,7 @@ sources:
             data_type: varchar
             description: >-
               A digest of the model's training rows and behaviour, so the same input gives the same
-              version. A borrowed model's ends in its `odds_shift`.
+              version.
           - {name: trained_at, data_type: timestamp, description: "When it was trained, in UTC."}
           - name: threshold
             data_type: double
@@ -42,23 +41,21 @@ sources:
             data_type: boolean
             description: >-
               Whether scoring and the queue use this model by default. A site has at most one, and
-              it is never an outlook model.
+              it is never `triage` or an outlook model.
           - name: trained_on
             data_type: varchar
-            description: The site that it was trained for. It differs from `site` if it is borrowed.
+            description: The site whose labels it learned from, which is `site`.
           - name: odds_shift
             data_type: double
-            description: >-
-              Added to a borrowed model's log-odds, so that it flags about the same share as on its
-              own site. 0 for a site's own model.
+            description: Always 0.
           - name: is_default_target
             data_type: boolean
             description: Whether pyscore chose the target, because none was named.
           - name: training_rows
             data_type: bigint
             description: >-
-              The labelled rows of `trained_on` that it was given, without those from other sites.
-              An outlook model has a row for each question and snapshot.
+              The site's labelled questions that it was given. An outlook model has a row for each
+              question and snapshot.
           - name: positives
             data_type: bigint
             description: How many of `training_rows` had the outcome.
@@ -75,7 +72,9 @@ sources:
               it flags none. The threshold was chosen on these rows, so this is optimistic.
           - name: held_out_recall
             data_type: double
-            description: Of the held-out rows that had the outcome, the share that is flagged.
+            description: >-
+              Of the held-out rows that had the outcome, the share that is flagged. This and the
+              precision are NULL with too few labels to hold any out.
           - name: held_out_flagged_share
             data_type: double
             description: The share of all held-out rows that is flagged.
@@ -92,6 +91,14 @@ sources:
             description: >-
               A digest of the site's snapshots and feature SQL when the model's predictions were
               written. NULL until they are.
+          - name: verdict
+            data_type: varchar
+            description: >-
+              By its held-out scores: `proven` better than chance, `unproven` with too few labels to
+              tell, or at `chance`.
+          - name: weights
+            data_type: varchar
+            description: The shipped weights that it started from; NULL for none.
           - name: setup
             data_type: varchar
             description: >-
@@ -108,7 +115,7 @@ sources:
       - name: predictions
         description: >-
           One row per site, question, saved model and target. Written by `pyscore predict`. An
-          outlook model leaves out the questions that are known to be deleted.
+          outlook model leaves out the deleted questions, and `triage` the closed ones too.
         columns:
           - {name: site, data_type: varchar, description: The question's site.}
           - {name: question_id, data_type: bigint, description: The question's id on its site.}
@@ -121,15 +128,19 @@ sources:
               score that ranks questions but is not calibrated.
           - name: is_flagged
             data_type: boolean
-            description: Whether `probability` reaches the model's threshold.
+            description: Whether `probability` reaches the model's threshold, or it is junk.
           - name: is_in_sample
             data_type: boolean
             description: >-
-              Whether the model was trained on this question. Such rows flatter it, so measure
-              quality with `evaluation_predictions`.
+              Whether the model was trained on the outcome that it predicts here, which `triage`
+              never was. Such rows flatter it, so measure quality with `evaluation_predictions`.
           - name: model_version
             data_type: varchar
             description: The version in `saved_models` that gave this row.
           - name: reasons
             data_type: varchar[]
             description: "What raises the risk, as a list of short phrases."
+          - name: is_junk
+            data_type: boolean
+            description: >-
+              Whether it reads as spam, gibberish or repetition. Its probability is then 0.9 or more.

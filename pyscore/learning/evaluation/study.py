@@ -15,7 +15,7 @@ from pyscore.learning.own import named_recipe
 from pyscore.learning.papers import RECIPES as PAPER_MODELS
 
 # A site with more labelled questions is sampled. The rolling folds train on each row 3.5 times.
-MAX_ROWS = {"rolling": 30_000, "paper": 100_000}
+MAX_ROWS = {"rolling": 30_000, "paper": 100_000, "replay": 30_000}
 MAX_SEEDS = 100
 
 _OPTIONAL = ["build_seconds", "predict_seconds", "alpha", "text_threshold", "meta_threshold"]
@@ -39,11 +39,17 @@ class Study:
 
     def __post_init__(self) -> None:
         if self.protocol not in MAX_ROWS:
-            raise PyscoreError(f"There is no protocol {self.protocol!r}. Choose rolling or paper.")
+            raise PyscoreError(
+                f"There is no protocol {self.protocol!r}. Choose rolling, paper or replay."
+            )
         if self.is_balanced and self.protocol != "paper":
             raise PyscoreError("Balancing belongs to the paper's set-up. Add --protocol paper.")
         if self.max_rows is not None and self.max_rows < 100:
             raise PyscoreError(f"{self.max_rows} rows are too few for folds. Allow 100 or more.")
+        if self.per_day is not None and (self.protocol != "replay" or self.per_day < 1):
+            raise PyscoreError("--per-day takes a count of 1 or more, with --protocol replay.")
+        if self.protocol == "replay" and (self.is_shuffled or self.seeds != 1):
+            raise PyscoreError("A replay has one seed and true labels. Drop those options.")
         if not 1 <= self.seeds <= MAX_SEEDS:
             raise PyscoreError(f"--seeds takes a count from 1 to {MAX_SEEDS}, not {self.seeds}.")
 

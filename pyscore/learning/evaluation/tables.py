@@ -8,6 +8,7 @@ from pyscore.learning.evaluation import MEASURES, POOLED
 from pyscore.learning.evaluation.comparing import MIN_FOR_INTERVAL, STATISTICS
 from pyscore.learning.evaluation.groups import RATES
 from pyscore.learning.evaluation.protocols import SCORED
+from pyscore.learning.evaluation.replay import Replay
 from pyscore.learning.evaluation.summary import HEADLINES, Evaluation
 from pyscore.learning.papers import TABLE_III, TABLE_IV
 
@@ -38,8 +39,10 @@ class Table:
     condensed: pd.DataFrame | None = None  # the same, for reading
 
 
-def tables_of(evaluation: Evaluation) -> dict[str, Table]:
+def tables_of(evaluation: Evaluation | Replay) -> dict[str, Table]:
     """The tables that have rows, by name."""
+    if isinstance(evaluation, Replay):
+        return {"results": _replay(evaluation.results)}
     results = pd.concat([evaluation.results, evaluation.pooled], ignore_index=True)
     results = results.astype(dict.fromkeys(["folds", "scored_folds", *_COUNTS], "Int64"))
     tables = {"results": _figures("Means over folds", results)}
@@ -134,6 +137,15 @@ def comparisons_table(comparisons: pd.DataFrame) -> Table:
         title = f"The run {rows['run'].iloc[0]} less {rows['baseline_run'].iloc[0]}"
     shown = rows[[*_KEYS, "model", "baseline", "measure", *more, *STATISTICS]]
     return Table(f"{title}, with paired 95% intervals and tests", comparisons, shown)
+
+
+def _replay(results: pd.DataFrame) -> Table:
+    title = (
+        "The queue replayed. A hit is closed or deleted within 30 days of being shown, and a "
+        "lift is over the better sorting"
+    )
+    hidden = ["run", "target", "protocol", "is_outlook", "questions", "roc_auc"]
+    return Table(title, results, results.drop(columns=hidden))
 
 
 def _seeds(results: pd.DataFrame) -> Table:

@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from pyscore.learning.outlook.reasons import describe_state
 from pyscore.learning.calibration import platt_scaling
+from pyscore.learning.outlook.reasons import describe_state
 from pyscore.learning.thresholds import Goal, choose_threshold
 
 COLUMNS = (

@@ -6,7 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pyscore.learning.sense.columns import beginnings, lengths, matching, numbers, texts
+from pyscore.learning.columns import beginnings, lengths, matching, numbers, texts
+
+FOR_JUNK = "Write a real question, or this will be deleted: {}."
+FOR_LANGUAGE = "Ask in the language of the site: {}."
 
 _MOST = 3
 _CHARACTERS = 2000

@@ -9,7 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pyscore.learning.sense import columns, language, mash, repetition, spam
+from pyscore.learning import columns, phrases
+from pyscore.learning.sense import language, mash, repetition, spam
 
 SPAM = "it reads like spam"
 MASH = "it is not words in any language"
@@ -42,8 +43,8 @@ def junk_kinds(questions: pd.DataFrame, weights: Weights | None = None) -> np.nd
     titles, bodies = columns.texts(questions, "title"), columns.texts(questions, "prose")
     code = columns.lengths(columns.texts(questions, "code"))
     links = columns.numbers(questions, "urls")
-    for start in range(0, len(questions), spam.BLOCK):
-        rows = slice(start, start + spam.BLOCK)
+    for start in range(0, len(questions), phrases.BLOCK):
+        rows = slice(start, start + phrases.BLOCK)
         kinds[rows] = _kinds(titles[rows], bodies[rows], code[rows], links[rows], weights)
     return kinds
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pyscore.learning.sense import columns
+from pyscore.learning import columns
 
 # The library knows many more, such as Aragonese, which would only draw texts from their neighbours.
 _NAMES = dict(

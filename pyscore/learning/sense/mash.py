@@ -3,8 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
+from pyscore.learning.columns import beginnings, lengths, matching
 from pyscore.learning.sense import language
-from pyscore.learning.sense.columns import beginnings, lengths, matching
 
 SYMBOLS = 27
 CHARACTERS = 300

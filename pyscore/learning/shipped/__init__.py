@@ -35,18 +35,21 @@ def without(source: str) -> str:
 
 @cache
 def load(name: str) -> Weights:
-    facts = card()["weights"][name]
+    facts = _numbers()[name]
     with _file("weights.npz") as file, np.load(file) as arrays:
         return Weights(
             **{key: facts[key] for key in ("numbers", "embedded_by", "signals", "intercept")},
-            **{key: arrays[f"{name}/{key}"] * np.float32(unit) for key, unit in facts["units"].items()},
+            **{
+                key: arrays[f"{name}/{key}"] * np.float32(unit)
+                for key, unit in facts["units"].items()
+            },
         )
 
 
 @cache
-def card() -> dict[str, Any]:
-    with _file("card.json") as file, _file("weights.npz") as packed, np.load(packed) as arrays:
-        return {**json.load(file), "weights": json.loads(arrays["numbers"].tobytes())}
+def _numbers() -> dict[str, Any]:
+    with _file("weights.npz") as file, np.load(file) as arrays:
+        return dict(json.loads(arrays["numbers"].tobytes()))
 
 
 @cache

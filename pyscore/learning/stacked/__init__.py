@@ -12,5 +12,7 @@ def _make(setting: Setting, texts: tuple[str, ...] = TEXTS) -> Stacked:
 
 RECIPES = {
     "stacked": Recipe(_make, has_weights=True),
-    "semantic": Recipe(partial(_make, texts=(*TEXTS, "meaning")), needs_embeddings=True, has_weights=True),
+    "semantic": Recipe(
+        partial(_make, texts=(*TEXTS, "meaning")), needs_embeddings=True, has_weights=True
+    ),
 }

@@ -107,12 +107,17 @@ class Stacked(ClassifierMixin, BaseEstimator):
         table = table[table["name"] != ""]
         return table.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
 
-    def _fit(self, questions: pd.DataFrame, given: np.ndarray, *, holds_out_all: bool) -> np.ndarray:
+    def _fit(
+        self, questions: pd.DataFrame, given: np.ndarray, *, holds_out_all: bool
+    ) -> np.ndarray:
         self.classes_ = np.array([False, True])
         self.numbers_ = Numbers(self.columns)
         self.views_ = {"numbers": self.numbers_, **_text_views(self.texts, len(given))}
         known = np.flatnonzero(np.isfinite(given))
-        labels, latest = np.nan_to_num(given), known[len(known) - calibration.latest_count(given[known]) :]
+        labels, latest = (
+            np.nan_to_num(given),
+            known[len(known) - calibration.latest_count(given[known]) :],
+        )
         weights, folds = np.zeros(len(given)), np.full(len(given), -1)
         weights[known] = self.recency ** np.linspace(0, 1, len(known))
         weights *= len(known) / max(weights.sum(), 1)
@@ -125,8 +130,12 @@ class Stacked(ClassifierMixin, BaseEstimator):
             held_out = (scores - self.means_).sum(axis=1)
             held = np.unique(folds[known if holds_out_all else latest])
             for fold in held:
-                _, of_fold = self._regress([*blocks.values(), start], labels, weights * (folds != fold))
-                held_out[folds == fold] = (of_fold - of_fold.mean(axis=0))[folds == fold].sum(axis=1)
+                _, of_fold = self._regress(
+                    [*blocks.values(), start], labels, weights * (folds != fold)
+                )
+                held_out[folds == fold] = (of_fold - of_fold.mean(axis=0))[folds == fold].sum(
+                    axis=1
+                )
             *self.coefficients_, [self.trust_] = fitted
             self._weigh_terms(blocks, (scores - self.means_)[:, :-1], given)
         del blocks
@@ -163,7 +172,9 @@ class Stacked(ClassifierMixin, BaseEstimator):
         coefficients[-1] = coefficients[-1] + 1
         return coefficients, scores_by_block(blocks, coefficients).astype(float)
 
-    def _weigh_terms(self, blocks: dict[str, Block], scores: np.ndarray, labels: np.ndarray) -> None:
+    def _weigh_terms(
+        self, blocks: dict[str, Block], scores: np.ndarray, labels: np.ndarray
+    ) -> None:
         """Weigh each word by its share of the whole wording's score, by least squares.
 
         Its own coefficient would mislead, since its character n-grams take much of its credit.
@@ -175,7 +186,9 @@ class Stacked(ClassifierMixin, BaseEstimator):
             [shares] = ridge([blocks["words"]], [1], wording, np.ones(len(wording)))
             self.term_weights_["words"] = shares
         self.telling_ = {
-            name: TellingTerms(TERM_KINDS[name], self._vocabulary(name), blocks[name], labels, weights)
+            name: TellingTerms(
+                TERM_KINDS[name], self._vocabulary(name), blocks[name], labels, weights
+            )
             for name, weights in self.term_weights_.items()
         }
 

@@ -26,20 +26,30 @@ class TellingTerms:
         has, known = block.sign().T, np.isfinite(labels)
         uses, positives = has @ known.astype(float), has @ np.nan_to_num(labels)
         rate = np.nansum(labels) / max(known.sum(), 1)
-        tried = np.flatnonzero((uses >= 10) & ((uses <= MAX_WORD_SHARE * known.sum()) | (kind == "tag")))
-        chances = stats.false_discovery_control(stats.binom.sf(positives[tried] - 1, uses[tried], rate))
-        is_worse = (chances <= FALSE_DISCOVERIES) & (positives[tried] >= MIN_RATIO * rate * uses[tried])
+        tried = np.flatnonzero(
+            (uses >= 10) & ((uses <= MAX_WORD_SHARE * known.sum()) | (kind == "tag"))
+        )
+        chances = stats.false_discovery_control(
+            stats.binom.sf(positives[tried] - 1, uses[tried], rate)
+        )
+        is_worse = (chances <= FALSE_DISCOVERIES) & (
+            positives[tried] >= MIN_RATIO * rate * uses[tried]
+        )
         telling = tried[is_worse & (weights[tried] > 0)]
         self.columns = telling[np.argsort(-weights[telling], kind="stable")]
         self.kind, self.terms = kind, terms[self.columns].astype(str)
 
-    def reason(self, questions: pd.DataFrame, block: sparse.csr_matrix, weights: np.ndarray) -> Reason:
+    def reason(
+        self, questions: pd.DataFrame, block: sparse.csr_matrix, weights: np.ndarray
+    ) -> Reason:
         found = block[:, self.columns]
         found.sort_indices()
         texts = [questions[column].array for column in ("title", "prose", "code")]
 
         def words(row: int) -> str:
-            terms = self.terms[found.indices[found.indptr[row] : found.indptr[row + 1]][:MOST]].tolist()
+            terms = self.terms[
+                found.indices[found.indptr[row] : found.indptr[row + 1]][:MOST]
+            ].tolist()
             if self.kind == "tag":
                 return f"questions tagged {' or '.join(terms)} often fare badly here"
             text = " ".join(part[row] for part in texts).lower()

@@ -53,8 +53,8 @@ class Triage(ClassifierMixin, BaseEstimator):
         self.weights = weights
         self.seed = seed
 
-    def fit(self, rows: pd.DataFrame, labels: ArrayLike) -> Self:
-        labels, is_moment = np.asarray(labels, float), rows["now_age_days"].notna().to_numpy()
+    def fit(self, rows: pd.DataFrame, given: ArrayLike) -> Self:
+        labels, is_moment = np.asarray(given, float), rows["now_age_days"].notna().to_numpy()
         self.classes_ = np.array([False, True])
         questions, self.asking_ = rows[~is_moment], Stacked(self.columns, weights=self.weights)
         at_asking = self.asking_.fit_held_out(questions, labels[~is_moment])
@@ -152,7 +152,9 @@ class Triage(ClassifierMixin, BaseEstimator):
     ) -> None:
         """The latest questions at their first midnight, as scored by fits that never saw them."""
         ids = moments["question_id"].to_numpy()
-        is_first = ~moments["question_id"].duplicated().to_numpy() & (signals.ages(moments) < YOUNG_DAYS)
+        is_first = ~moments["question_id"].duplicated().to_numpy() & (
+            signals.ages(moments) < YOUNG_DAYS
+        )
         known = np.flatnonzero(is_first & np.isfinite(labels))
         latest = known[len(known) - calibration.latest_count(labels[known]) :]
         if calibration.are_few(labels[latest]):

@@ -61,7 +61,9 @@ def signals(moments: pd.DataFrame) -> pd.DataFrame:
     counts = {
         "up_votes": or_else("up_votes", np.maximum(score, 0)),
         "down_votes": or_else("down_votes", np.maximum(-score, 0)),
-        "hours_since_comment": np.minimum(or_else("hours_since_comment", no_comment + 24 * age), 168),
+        "hours_since_comment": np.minimum(
+            or_else("hours_since_comment", no_comment + 24 * age), 168
+        ),
         **{
             name: now(name)
             for name in """answers answer_up_votes edits edits_by_asker comments comments_by_asker
@@ -73,7 +75,9 @@ def signals(moments: pd.DataFrame) -> pd.DataFrame:
         "is_unanswered": 1 - np.minimum(now("answers"), 1),
         "has_accepted_answer": now("has_accepted_answer"),
         "awaits_reply": now("awaits_reply"),
-        "commenter_closure_rate": np.log(or_else("commenter_closure_rate", no_comment + 0.05) / 0.05),
+        "commenter_closure_rate": np.log(
+            or_else("commenter_closure_rate", no_comment + 0.05) / 0.05
+        ),
     }
     return pd.DataFrame(found)
 
@@ -113,5 +117,7 @@ def reasons_of(moments: pd.DataFrame, added: pd.DataFrame) -> list[Reason]:
         for names, facts in _TOPICS.items()
     ]
     said = columns.texts(moments, "now_objection")
-    weights = (added["objections"] + added["comment_words"]).to_numpy() * (columns.lengths(said) > 0)
+    weights = (added["objections"] + added["comment_words"]).to_numpy() * (
+        columns.lengths(said) > 0
+    )
     return [*found, Reason(weights, lambda row: f'a comment says "{said[row]}"')]

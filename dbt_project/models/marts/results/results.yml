@@ -12,3 +12,17 @@ models:
       - {name: run, description: The run that holds the figures.}
       - {name: protocol, description: The evaluation's protocol.}
       - {name: is_outlook, description: Whether the evaluation's rows are states in snapshots.}
+
+  - name: queue
+    description: >
+      One row per site and open question, the riskiest first, by the predictions of `triage`. It is
+      empty until `pyscore run`, or `train --model triage` and `predict`, has written them.
+    columns:
+      - {name: site, description: The site's name.}
+      - {name: question_id, description: The question's post id on that site.}
+      - name: probability
+        description: The risk that it is closed or deleted within 30 days of the latest snapshot.
+      - {name: age_days, description: Its age at the site's latest snapshot.}
+      - {name: reasons, description: "What raises the risk, as a list of short phrases."}
+      - {name: is_flagged, description: "Whether it reaches the model's threshold, or is junk."}
+      - {name: is_junk, description: "Whether it reads as spam, gibberish or repetition."}
