@@ -2,10 +2,37 @@
 
 import os
 from contextlib import contextmanager
+from functools import cache, partial
 from unittest import mock
 
 from pyscore.errors import PyscoreError
+from pyscore.loading.build import ONLY_LOADING, build
 from pyscore.warehouse.building.failures import REFUSED
+
+
+def removing_with_no_features():
+    """Within it, `remove` builds only what `add` does. For tests that read no label or feature."""
+    return mock.patch("pyscore.loading.changes.build", partial(build, options=ONLY_LOADING))
+
+
+@cache
+def _spare_dbt_repeated_work():
+    from dbt_common.behavior_flags import BehaviorFlagRendered
+    from dbt_common.clients.jinja import MacroFuzzEnvironment
+
+    # To name each flag's module in a warning, every invocation calls `inspect.stack()`, which
+    # searches all of `sys.modules` for some of pytest's frames. It slows as tests import more.
+    BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")
+
+    # Every invocation compiles each model's and hook's Jinja again. The code holds no context.
+    compile_anew, compiled = MacroFuzzEnvironment.compile, {}
+
+    def compile_once(environment, source):
+        if (key := (type(environment), source)) not in compiled:
+            compiled[key] = compile_anew(environment, source)
+        return compiled[key]
+
+    MacroFuzzEnvironment.compile = compile_once
 
 
 class Dbt:
@@ -38,6 +65,7 @@ class Dbt:
         from dbt.adapters.duckdb.connections import DuckDBConnectionManager
         from dbt.cli.main import dbtRunner
 
+        _spare_dbt_repeated_work()
         options = ["--target-path", self.folder, "--log-path", self.folder]
         options += ["--log-level", "none", "--log-level-file", "none"]
         try:

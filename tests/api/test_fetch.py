@@ -7,9 +7,11 @@ import time
 from datetime import UTC
 
 import pytest
+from click.testing import CliRunner
 
 from pyscore import PyscoreError, Workspace
 from pyscore.api import fetched
+from pyscore.cli import cli
 from tests import sites
 
 FIRST_ID = 900_000
@@ -42,6 +44,13 @@ def fresh(dumps):
     return items
 
 
+@pytest.fixture
+def dbt_here(parsed_dbt):
+    """For one test only, so that the shared workspaces are still built by a process of dbt's."""
+    with parsed_dbt.in_process():
+        yield
+
+
 def live_items(workspace):
     """The workspace's live questions as the API would give them."""
     labels = workspace.labels().query("~is_deleted.fillna(False)")
@@ -64,7 +73,7 @@ def files_of(workspace):
 
 
 def test_fetched_questions_are_scored_and_rechecks_become_labels(
-    api, fresh, trained, copy_of, pyscore_cli, monkeypatch
+    api, fresh, trained, copy_of, pyscore_cli, monkeypatch, dbt_here
 ):
     monkeypatch.setenv("PYSCORE_API_KEY", "s3cret")
     workspace = copy_of(trained)
@@ -100,15 +109,20 @@ def test_fetched_questions_are_scored_and_rechecks_become_labels(
     assert workspace.meta_features().query(f"question_id < {FIRST_ID}").equals(old_features)
 
 
-def test_a_site_can_begin_with_a_fetch_and_lose_every_question(api, fresh, tmp_path, pyscore_cli):
+def test_a_site_can_begin_with_a_fetch_and_lose_every_question(api, fresh, tmp_path, dbt_here):
+    def fetch(*arguments):
+        # Click would otherwise strip escapes itself, where the output is no terminal.
+        command = ["fetch", *arguments, "-w", str(tmp_path)]
+        return CliRunner().invoke(cli, command, catch_exceptions=False, color=True)
+
     api.questions = fresh[:3]
-    done = pyscore_cli("fetch", "north.stackexchange.com", "-w", tmp_path, "--format", "json")
+    done = fetch("north.stackexchange.com", "--format", "json")
     assert api.calls[0].query["site"] == "north"
     shown = [(row["previous_state"], row["probability"]) for row in json.loads(done.stdout)]
     assert shown == [("new", None)] * 3
 
     api.questions = []
-    done = pyscore_cli("fetch", "north", "--recheck", "-w", tmp_path)
+    done = fetch("north", "--recheck")
     assert "3 questions: 0 new, 3 now deleted." in done.stdout
     assert 'Is "stout"' in done.stdout
     assert "\x1b" not in done.stdout
@@ -126,7 +140,9 @@ def test_a_failed_first_call_changes_nothing(api, north, copy_of, pyscore_cli):
 
 
 @pytest.mark.parametrize("has_the_same_ids", [False, True])
-def test_rechecking_against_another_site_deletes_nothing(api, north, copy_of, has_the_same_ids):
+def test_rechecking_against_another_site_deletes_nothing(
+    api, north, copy_of, has_the_same_ids, dbt_here
+):
     workspace = copy_of(north)
     before = files_of(workspace), deleted_ids(workspace)
     if has_the_same_ids:

@@ -8,6 +8,7 @@ from pyscore import Workspace
 from pyscore.loading.build import ONLY_LOADING, build
 from pyscore.warehouse.archive.plan import Request
 from pyscore.warehouse.folder import Folder
+from tests.inprocess import removing_with_no_features
 
 TABLES = ("posts", "users", "votes", "comments", "badges", "post_history", "post_links", "tags")
 
@@ -16,6 +17,10 @@ class Loading(Workspace):
     def load(self):
         self.build(*ONLY_LOADING)
 
+    def remove(self, *snapshot):
+        with removing_with_no_features():
+            super().remove(*snapshot)
+
     def rows(self, sql, *parameters):
         with self.connect() as connection:
             return connection.execute(sql, parameters).fetchall()
@@ -23,7 +28,11 @@ class Loading(Workspace):
     def contents(self, site, tables=TABLES):
         """A site's rows, without what tells one site from another."""
         query = "select * exclude (site) from staging.stg_{} where site = ? order by all"
-        return {table: self.rows(query.format(table), site) for table in tables}
+        with self.connect() as connection:
+            return {
+                table: connection.execute(query.format(table), [site]).fetchall()
+                for table in tables
+            }
 
 
 @pytest.fixture(scope="module")

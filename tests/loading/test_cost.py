@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from pyscore import Workspace
+from tests.inprocess import removing_with_no_features
 from tests.loading.conftest import write_real_looking
 
 pytestmark = pytest.mark.usefixtures("quick_dbt")
@@ -104,6 +105,7 @@ def test_another_site_leaves_this_one_as_it_is(marked, versions):
     assert not marked.models()[["is_stale", "has_stale_predictions"]].any(axis=None)
 
 
+@removing_with_no_features()
 def test_an_unchanged_dump_stores_no_row_and_a_changed_one_no_old_text(
     two_dumps, copy_of, dumps, download
 ):

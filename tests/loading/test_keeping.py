@@ -30,47 +30,50 @@ def days(workspace):
     )
 
 
-def unmount(workspace, downloads):
-    shutil.rmtree(workspace.dumps_path / "north")
-    (workspace.dumps_path / "north").symlink_to(downloads.with_name("not mounted"))
+def unmount(links, downloads):
+    shutil.rmtree(links)
+    links.symlink_to(downloads.with_name("not mounted"))
 
 
-def keep_links_as_text(workspace, downloads):
+def keep_links_as_text(links, downloads):
     """As some zip tools unpack them."""
-    for link in workspace.dumps_path.glob("*/*/*.xml"):
+    for link in links.glob("*/*.xml"):
         target = link.readlink()
         link.unlink()
         link.write_text(str(target))
 
 
-def overwrite(workspace, downloads):
+def overwrite(links, downloads):
     for file in downloads.iterdir():
         file.write_text(file.read_text(encoding="utf-8-sig").replace('Id="1', 'Id="77'))
 
 
+# Each befalls a site of this name: its folder in `dumps/`, or the files that are linked there.
 ACCIDENTS = {
     "the drive is not mounted": unmount,
     "the downloads are deleted": lambda _, downloads: shutil.rmtree(downloads),
     "one download is deleted": lambda _, downloads: (downloads / "Votes.xml").unlink(),
-    "dumps/ is deleted": lambda workspace, _: shutil.rmtree(workspace.dumps_path),
     "links become text": keep_links_as_text,
     "the downloads are overwritten": overwrite,
 }
 
 
-def test_no_accident_to_the_files_loses_a_row_or_stops_a_full_refresh(north, download, tmp_path):
-    original, downloads = Workspace(tmp_path / "original", quiet=True), download(north[0])
-    original.add(downloads)
-    original.build()
-    expected = derived_tables(original.warehouse_path)
-    for name, accident in ACCIDENTS.items():
-        shutil.copytree(north[0], downloads, dirs_exist_ok=True)
-        copy = Workspace(
-            shutil.copytree(original.path, tmp_path / name.replace("/", ""), symlinks=True)
-        )
-        accident(copy, downloads)
-        copy.build("--full-refresh")
-        assert differing(derived_tables(copy.warehouse_path), expected) == [], name
+def test_no_accident_to_the_files_loses_a_row_or_stops_a_full_refresh(north, workspace, tmp_path):
+    downloads, day = tmp_path / "downloads", north[0].name
+    for site in ACCIDENTS:
+        shutil.copytree(north[0], downloads / site / day)
+    workspace.register(downloads)
+    workspace.build()
+    expected = derived_tables(workspace.warehouse_path)
+
+    for site, accident in ACCIDENTS.items():
+        accident(workspace.dumps_path / site, downloads / site / day)
+    workspace.build("--full-refresh")
+    assert differing(derived_tables(workspace.warehouse_path), expected) == []
+
+    shutil.rmtree(workspace.dumps_path)
+    workspace.build("--full-refresh")
+    assert differing(derived_tables(workspace.warehouse_path), expected) == []
 
 
 def test_each_quarters_archive_under_the_same_name_is_kept(north, workspace):
