@@ -1,6 +1,7 @@
 """Files that people really have, in shapes other than a dump's."""
 
 import json
+import os
 from datetime import UTC, datetime
 
 import duckdb
@@ -20,11 +21,18 @@ def parquet(**columns):
     return out.getvalue().to_pybytes()
 
 
-def test_a_database_without_null_and_with_binary_text(workspace, write):
+def test_binary_text_is_read_as_utf8(workspace, write):
+    body = '<p>Café\nis "loud"</p>'
+    content = parquet(Id=[1], CreationDate=[ASKED], Body=[body.encode()])
+    workspace.add(write("site/posts.parquet", content))
+    assert workspace.rows("select body from posts") == [(body,)]
+
+
+def test_a_database_without_null(workspace, write):
     content = parquet(
         Id=[1, 2],
         CreationDate=[ASKED, ASKED],
-        Body=['<p>Café\nis "loud"</p>'.encode(), b""],
+        Body=[b"<p>So</p>", b""],
         OwnerUserId=[5, 0],
         ParentId=[b"", b""],
         ClosedDate=[ASKED, EPOCH],
@@ -33,7 +41,7 @@ def test_a_database_without_null_and_with_binary_text(workspace, write):
     workspace.add(write("site/posts.parquet", content))
     assert workspace.rows(
         "select body, owner_user_id, closed_date is null, score from posts order by post_id"
-    ) == [('<p>Café\nis "loud"</p>', 5, False, 0), (None, None, True, 0)]
+    ) == [("<p>So</p>", 5, False, 0), (None, None, True, 0)]
 
 
 @pytest.mark.parametrize("inner", ["{}.parquet", "year={}/part-0.parquet"])
@@ -124,22 +132,27 @@ def test_a_renamed_sites_archive_joins_it_unless_it_is_named(
     loud = Workspace(workspace.path)
     loud.add(archive("beer", range(1, 30)))
     loud.add(archive("alcohol", range(2, 60)))
-    assert "alcohol has the posts of beer" in capsys.readouterr().err
     loud.add(archive("alcohol", range(2, 90)), archive("wine", range(1, 30), 2019))
     loud.add(archive("ale", range(1, 30)), site="ale")
     counts = workspace.rows("select site, count(*) from snapshots group by all order by all")
     assert counts == [("ale", 1), ("beer", 3), ("wine", 1)]
+    assert "alcohol has the posts of beer" in capsys.readouterr().err
     assert workspace.pending() == []
 
 
-@pytest.mark.parametrize("folder", ["C#", "what?"])
+@pytest.mark.parametrize(
+    ("folder", "settings"), [("C#", {}), ("what?", {"DBT_TARGET": "prod", "DBT_PROFILE": "other"})]
+)
 def test_any_folder_name_and_another_projects_settings(
-    write, posts_xml, tmp_path, pyscore_cli, folder, monkeypatch
+    write, posts_xml, tmp_path, pyscore_cli, folder, settings
 ):
-    monkeypatch.setenv("DBT_TARGET", "prod")
-    monkeypatch.setenv("DBT_PROFILE", "other")
-    workspace = Workspace(tmp_path / folder / "w")
-    added = pyscore_cli("add", write("site/Posts.xml", posts_xml([1, 2, 3])), "-w", workspace.path)
+    workspace, file = Workspace(tmp_path / folder / "w"), write("a/Posts.xml", posts_xml([1, 2, 3]))
+    added = pyscore_cli("add", file, "-w", workspace.path, env=os.environ | settings)
     assert added.returncode == 0, added.stderr
-    with duckdb.connect(workspace.warehouse_path, read_only=True):  # as in a notebook
+    assert len(workspace.query("from posts")) == 3
+
+
+def test_a_notebooks_own_connection_does_not_stop_a_query(workspace, write, posts_xml):
+    workspace.add(write("site/Posts.xml", posts_xml([1, 2, 3])))
+    with duckdb.connect(workspace.warehouse_path, read_only=True):
         assert len(workspace.query("from posts")) == 3

@@ -74,6 +74,15 @@ def workspace(quick_dbt, versions, shared_workspace):
         write(sites / "copied" / dumps[0].name, "Posts", posts)
         write(sites / "copied" / "2030-01-01", "Posts", posts, "csv")
 
+        asked = {"PostTypeId": "1", "Score": "0", "Title": "Why?"}
+        posts = [
+            asked | {"Id": str(day), "CreationDate": f"2020-01-{day:02}", "OwnerUserId": user}
+            for day, user in ((1, "7"), (20, "7"), (21, "8"))
+        ]
+        offer = {"Id": "1", "PostId": "1", "VoteTypeId": "8", "UserId": "8"}
+        write(sites / "bounty" / "2020-01-22", "Posts", posts)
+        write(sites / "bounty" / "2020-01-22", "Votes", [offer | {"CreationDate": "2020-01-18"}])
+
         for site in ("alone", "after an export", "with an undated export"):
             for dump in dumps[1:3] if "undated" in site else dumps[3:]:
                 for table in ("Posts", "Votes", "Users"):
@@ -121,6 +130,11 @@ def test_the_rules_are_those_in_force_at_the_time(workspace):
 def test_a_copy_under_a_later_date_proves_nothing(workspace):
     assert set(column(workspace, "copied", "is_deleted").values()) == {None}
     assert "a copy that proves nothing" in str(workspace.status())
+
+
+def test_a_bounty_counts_for_whoever_offered_it_and_not_for_the_posts_owner(workspace):
+    found = workspace.features("bounty").set_index("question_id")["bounty_start_votes"]
+    assert found.to_dict() == {1: 0, 20: 0, 21: 1}
 
 
 def test_a_small_export_before_the_first_dump_thins_no_totals(workspace):
