@@ -31,6 +31,7 @@ def test_every_block_runs(page, dumps, shared_workspace, tmp_path, monkeypatch):
     bundle.copy_project(tmp_path)
     shutil.copytree(demo.path, tmp_path / "workspace", symlinks=True)
     (tmp_path / "DUMPS").symlink_to(dumps / "south")
+    (tmp_path / "OTHER_DUMPS").symlink_to(dumps / "once")
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYSCORE_WORKSPACE", raising=False)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)

@@ -26,18 +26,19 @@ def test_run_predicts_every_question_and_sums_up(north, dumps, copy_of, pyscore_
     with duckdb.connect(workspace.warehouse_path, read_only=True) as plain:
         joined = plain.sql(
             "select count(*), count(*) filter (is_deleted) "
-            "from predictions join question_labels using (site, question_id)"
+            "from predictions join question_labels using (site, question_id) "
+            "where model = 'stacked'"
         )
         assert joined.fetchall() == [(len(questions), questions.is_deleted.sum())]
 
 
-def test_run_succeeds_without_a_model_where_positives_are_few(dumps, tmp_path):
+def test_run_ranks_a_site_with_few_labels_and_says_that_it_is_unproven(dumps, tmp_path):
     workspace = Workspace(tmp_path, quiet=True)
     status = workspace.run(dumps / "thin")
 
     assert status.labels[0]["questions"] == len(sites.questions(dumps / "thin"))
-    assert not status.models
-    assert "at least 20" in str(status)
+    assert [row["model"] for row in status.models] == ["stacked", "triage"] and status.riskiest
+    assert "stacked is unproven" in str(status) and "--model semantic" in str(status)
 
 
 def test_status_says_what_is_stale_and_what_comes_next(dumps, north, trained, copy_of, tmp_path):
@@ -61,12 +62,12 @@ def test_tables_that_lag_behind_are_said_to(dumps, trained, copy_of, capsys):
     assert workspace.status().quality == trained.status().quality != []
 
 
-def test_run_with_the_outlook_alone_ends_with_its_riskiest(all_sites, copy_of, monkeypatch):
-    workspace = copy_of(all_sites)
+def test_run_with_the_outlook_ends_with_its_riskiest(north, copy_of, monkeypatch):
+    workspace = copy_of(north)
     monkeypatch.setattr("pyscore.running.build", lambda *_, **__: None)
     monkeypatch.setattr("pyscore.running.learning.evaluate", lambda *_, **__: None)
     status = workspace.run(model="outlook")
-    assert {row["site"] for row in status.riskiest} <= {"north", "south"} and status.riskiest
+    assert status.riskiest[0]["question_id"] == workspace.queue(model="outlook")["question_id"][0]
     assert next(iter(status.next_steps)).split()[1] == "train"
 
 

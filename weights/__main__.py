@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from pyscore.learning import shipped
 from weights import asking, junk, sources, triage
@@ -78,7 +79,8 @@ def main() -> None:
     options = parser.parse_args()
     workspace = sources.build(options.data, options.folder)
     sites = sources.read(workspace)
-    save(sites, fit_all(sites))
+    with threadpool_limits(1):  # more threads are slower here, and change the last digits
+        save(sites, fit_all(sites))
     card = {
         "about": "The data behind weights.npz and ../sense/junk.npz, which hold no text.",
         "credit": "Posts and votes are by each site's users, under CC BY-SA. Spam was flagged by "

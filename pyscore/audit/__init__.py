@@ -1,4 +1,4 @@
-"""Column lineage: shows that no feature reads what was not known at the moment of asking."""
+"""Column lineage: shows that no feature reads what was not known at its moment."""
 
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -69,7 +69,7 @@ class Audit:
 
 
 def audit(folder: Folder, column: str | None = None) -> Audit:
-    """The lineage of every input of the posting-time models, or of one column."""
+    """The lineage of every input of the models, or of one column."""
     with reading(folder) as connection:
         return trace(connection, column)
 
@@ -97,8 +97,13 @@ def _features(models: Models) -> dict[str, Reads]:
         features |= _columns(models, model, names)
     for model, inputs in _TEXT_INPUTS.items():
         features |= _columns(models, model, list(inputs))
+    if rules.MOMENTS in models.built:
+        states = [name for name in models.relation(rules.MOMENTS).names if name not in _KEYS]
+        features |= _columns(models, rules.MOMENTS, states)
     # A column may also be written straight into the view, whose rows are those of the labels.
-    covered = _NOT_FEATURES | {feature.partition(".")[2] for feature in features}
+    covered = _NOT_FEATURES | {
+        feature.partition(".")[2] for feature in features if not feature.startswith(rules.MOMENTS)
+    }
     view = models.relation(_VIEW)
     return features | _columns(models, _VIEW, [name for name in view.names if name not in covered])
 

@@ -83,6 +83,8 @@ class Models:
             return rules.last_state(name, columns)
         if name == rules.LABELS:
             return rules.labels(columns, self.relation(rules.ASKS))
+        if name == rules.OBSERVED:
+            return rules.observed(columns)
         try:
             relation = self._follow(name, columns)
         except Unresolved as reason:
@@ -102,7 +104,9 @@ class Models:
             for macro in sorted(self._macros):
                 if re.search(rf'(?i)(?<!\w){re.escape(macro)}"?\s*\(', sql):
                     raise Unresolved(f"it calls the SQL macro {macro}")
-            relation = Tracer(partial(self._table, name), self._functions).query(query, Scope())
+            # Their variables only narrow a reader's own query to some questions.
+            functions = self._functions | ({"getvariable"} if name in rules.LATER else set())
+            relation = Tracer(partial(self._table, name), functions).query(query, Scope())
         except (sqlglot.errors.SqlglotError, RecursionError):
             raise Unresolved("it is not SQL that sqlglot can read") from None
         if len(relation.columns) != len(columns):
@@ -114,6 +118,9 @@ class Models:
         key = (table.db.lower() or "main", table.name.lower())
         if self._names.get(key) == reader:
             return replace(self._traced[reader], is_by_post=False)
+        if self._names.get(key) in rules.LATER and reader not in rules.LATER:
+            columns = self._columns.get(key, [])
+            return rules.faulty(self._names[key], columns, "is of a moment after the asking")
         if key in self._names:
             return self.relation(self._names[key])
         if key in self._seeds and key in self._columns:
@@ -139,6 +146,8 @@ class Models:
 
 def declaration(model: Model, read: Read) -> str:
     """The model's stated reason why `read` is safe, if it gives one that can count."""
+    if read.table == rules.OBSERVED and read.declared_in:
+        return str(model.meta.get("own_moment") or "")
     if read.column == ANY_TIME:
         return str(model.meta.get("limits_time") or "")
     declared = model.meta.get("reads_snapshot_time")

@@ -27,6 +27,10 @@ LABELS = "question_labels"
 LABEL_KEYS = ("site", "question_id", "asked_at", "owner_user_id")
 ASKS = "int_asks"
 FIRST_SIGHTINGS = "int_first_sightings"
+MOMENTS = "question_moments"
+OBSERVED = "int_observed_counts"
+# These describe later moments. They may read each other, and no feature of the asking reads them.
+LATER = (MOMENTS, OBSERVED, "moment_outcomes", "int_moments", "int_question_comments")
 # The one model that reads a file: the user's word lists.
 WORD_LISTS = "int_word_categories"
 
@@ -70,6 +74,17 @@ def labels(columns: list[str], asks: Relation) -> Relation:
         for name in columns
     )
     return Relation(tuple(reads), asks.rows, is_by_post=True)
+
+
+def observed(columns: list[str]) -> Relation:
+    """Sound, as the model declares, at the moments that it names."""
+    reads = (frozenset({Read(OBSERVED, name, declared_in=OBSERVED)}) for name in columns)
+    return Relation(tuple(zip(columns, reads, strict=True)))
+
+
+def faulty(table: str, columns: list[str], fault: str) -> Relation:
+    reads = tuple((name, one(table, name, fault)) for name in columns)
+    return Relation(reads, one(table, "question_id", fault))
 
 
 def one(table: str, column: str, fault: str = "") -> Reads:

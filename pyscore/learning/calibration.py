@@ -54,5 +54,10 @@ def matching_intercept(odds: np.ndarray, rate: float) -> float:
 
 
 def base_rate(labels: np.ndarray) -> float:
-    """The share of positives. One made-up positive, at the usual rate, keeps it off 0 and 1."""
+    """The share of positives, kept off 0 and 1."""
+    return float((labels.sum() + 0.5) / (len(labels) + 1))
+
+
+def guessed_rate(labels: np.ndarray) -> float:
+    """From few labels or none: as if there were also one positive, at the usual rate."""
     return float((labels.sum() + 1) / (len(labels) + 1 / USUAL_RATE))

@@ -18,6 +18,8 @@ _PLAIN = bytes(
     ord("0") if chr(byte) in "0123456789" else byte if byte > 127 or chr(byte).isalpha() else 32
     for byte in range(256)
 )
+_MARKS = ".?!,"
+_WITH_MARKS = bytes(byte if chr(byte) in _MARKS else _PLAIN[byte] for byte in range(256))
 
 
 class Words(NamedTuple):
@@ -25,9 +27,12 @@ class Words(NamedTuple):
     codes: np.ndarray  # each word's first eight bytes, as a number
 
 
-def words_of(texts: pa.Array) -> Words:
-    """Of at most `BLOCK` texts."""
-    plain = b" ".join([b"", *texts.cast(pa.large_binary()).to_pylist(), b" " * 8]).translate(_PLAIN)
+def words_of(texts: pa.Array, *, with_marks: bool = False) -> Words:
+    """Of at most `BLOCK` texts. `with_marks` makes a word of each mark of punctuation."""
+    for mark in _MARKS if with_marks else ():
+        texts = pc.replace_substring(texts, mark, f" {mark} ")
+    plain = b" ".join([b"", *texts.cast(pa.large_binary()).to_pylist(), b" " * 8])
+    plain = plain.translate(_WITH_MARKS if with_marks else _PLAIN)
     in_word = np.frombuffer(plain, np.uint8) != 32
     starts, ends = (np.flatnonzero(in_word[1:] != in_word[:-1]) + 1).reshape(-1, 2).T
     eights = np.ndarray(len(plain) - 7, "<u8", plain, strides=(1,))
@@ -56,7 +61,7 @@ def matrix(texts: pa.Array, characters: int) -> sparse.csr_matrix:
     blocks = [sparse.csr_matrix((0, 1 << BITS), dtype=np.float32)]
     for start in range(0, len(texts), BLOCK):
         part = pc.ascii_lower(pc.utf8_slice_codeunits(texts[start : start + BLOCK], 0, characters))
-        rows, hashes = hashes_of(words_of(part))
+        rows, hashes = hashes_of(words_of(part, with_marks=True))
         counts = np.bincount(rows, minlength=len(part))
         values = ((counts + 20.0) ** -0.5).astype(np.float32)[rows]
         shape = (len(part), 1 << BITS)

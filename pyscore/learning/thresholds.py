@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import stats
 
 from pyscore.errors import PyscoreError
 
@@ -108,6 +109,12 @@ def within_budget(share: float, probabilities: ArrayLike) -> float:
     """The lowest of these probabilities that at most `share` of them reach."""
     scores = np.asarray(probabilities)
     return choose_threshold(Goal("budget", share), np.zeros(len(scores)), scores).threshold
+
+
+def safely_within_budget(share: float, probabilities: ArrayLike) -> float:
+    """As `within_budget`, with a margin for the luck of this sample of questions."""
+    count = np.size(probabilities)
+    return within_budget(max(stats.binom.ppf(0.02, count, share) / count, share / 2), probabilities)
 
 
 def point_at(threshold: float, labels: ArrayLike, probabilities: ArrayLike) -> OperatingPoint:

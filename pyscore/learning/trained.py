@@ -21,7 +21,7 @@ from pyscore.learning.thresholds import (
     OperatingPoint,
     choose_threshold,
     point_at,
-    within_budget,
+    safely_within_budget,
 )
 
 NO_REASON = "nothing in particular raises the risk"
@@ -143,10 +143,10 @@ def _for_budget(
     Held-out scores come from other fits, whose scale can differ. Having seen a negative only
     lowers its score, so new questions would overspend even more.
     """
-    threshold = within_budget(goal.value, held_out[1])
+    threshold = safely_within_budget(goal.value, held_out[1][-ROWS_FOR_BUDGET:])
     if "now_age_days" not in negatives:
         scores = estimator.predict_proba(negatives.tail(ROWS_FOR_BUDGET))[:, 1]
-        threshold = max(threshold, within_budget(goal.value, scores))
+        threshold = max(threshold, safely_within_budget(goal.value, scores))
     return replace(point_at(threshold, *held_out), is_goal_met=threshold < FLAG_NOTHING)
 
 

@@ -15,8 +15,8 @@ from pyscore.warehouse.sites import chosen_sites, reading
 
 _VERDICTS = {
     "proven": "better than chance on questions that it had not seen",
-    "unproven": "unproven, since the site has too few outcomes to test it on",
-    "chance": "no better than chance on this site, so do not rely on it",
+    "unproven": "unproven: there are too few outcomes to tell it from chance",
+    "chance": "no better than chance, so do not rely on it",
 }
 IS_KEY = "site = $site and model = $model and target = $target"
 
@@ -93,6 +93,14 @@ def find(models: Sequence[SavedModel], site: str, name: str | None = None) -> Sa
         what, option = (f"model {name}", f" --model {name}") if name else ("model", "")
         raise PyscoreError(f"The site {site} has no saved {what}. Run `pyscore train{option}`.")
     return max(found, key=lambda saved: saved.trained_at)
+
+
+def verdicts(models: Sequence[SavedModel]) -> list[str]:
+    """In words, with the sites that have the same together."""
+    sites: dict[str, list[str]] = {}
+    for saved in (each for each in models if each.verdict):
+        sites.setdefault(f"{saved.model} is {saved.verdict_in_words}", []).append(saved.site)
+    return [f"{', '.join(dict.fromkeys(names))}: {words}." for words, names in sites.items()]
 
 
 @contextmanager

@@ -53,8 +53,8 @@ order by site
 _QUALITY = """
 select
     site, model, target, test_rows as questions, base_rate,
-    if(goal = 'best F1', "precision", null) as "precision",
-    if(goal = 'best F1', recall, null) as recall,
+    if(goal = 'best F1' and is_goal_met, "precision", null) as "precision",
+    if(goal = 'best F1' and is_goal_met, recall, null) as recall,
     pr_auc, roc_auc,
     printf('%.2f to %.2f', roc_auc_low, roc_auc_high) as "95% interval"
 from saved_models
@@ -72,7 +72,7 @@ select
 from saved_models
 inner join model_evaluations using (site, model, target)
 inner join evaluation_groups using (run, site, model, target, protocol)
-where is_current and goal = 'best F1'
+where is_current and goal = 'best F1' and is_goal_met
 group by site
 having newcomers is not null and others is not null
 order by site
@@ -135,8 +135,7 @@ def _describe(folder: Folder, connection: Connection, status: Status) -> dict[st
             f"questions, and {row['others']:.0%} of other people's. "
             "`--without asker` hides who asks."
         )
-    for model in (each for each in models if each.verdict in ("chance", "unproven")):
-        status.notes.append(f"{model.site}: {model.model} is {model.verdict_in_words}.")
+    status.notes += saved_models.verdicts(models)
     for model in (each for each in models if each.is_current and each.leaks):
         status.notes.append(f"{model.site}: {LEAKING.format(', '.join(model.leaks or ()))}")
     measured = {row["site"] for row in status.quality}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pyscore.learning.catalog import QUEUE_MODEL
-from pyscore.registry.saved_models import SavedModel
+from pyscore.registry.saved_models import SavedModel, verdicts
 from pyscore.review import QUEUE_LENGTH
 from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.quoting import literal
@@ -40,8 +40,7 @@ def caveats(
     if any(row.has_stale_predictions for row in models):
         yield "The predictions are older than the tables. Run `pyscore predict`."
     yield from filter(None, {row.task.caveat for row in models})
-    for row in (row for row in models if row.verdict):
-        yield f"{row.site}: {row.model} is {row.verdict_in_words}."
+    yield from verdicts(models)
     for site, is_synthetic, has_tags in connection.execute(
         "select site, bool_or(is_synthetic), bool_or('posts.tags' in columns) from snapshots "
         f"where site in ({', '.join(literal(row.site) for row in models)}) group by site"

@@ -40,6 +40,7 @@ class Material:
             line.feature.partition(".")[2]
             for line in lines
             if line.table in _ASKER_TABLES or line.column in _ASKER_COLUMNS
+            if line.feature.partition(".")[0] in groups
         }
         of_asker = tuple(
             name

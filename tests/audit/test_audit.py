@@ -33,6 +33,14 @@ LEAKS = {
     "label": (over_labels("q.is_closed::int"), "question_labels.is_closed"),
     "fitness": (over_labels("1", "where is_fit_for_deleted"), "question_labels.is_fit_for_deleted"),
     "last_state": ("select site, post_id as question_id, score as x from posts", "posts.score"),
+    "later_moment": (
+        feature("max(up_votes)", "question_moments q group by all"),
+        "question_moments.up_votes",
+    ),
+    "observed": (
+        feature("score", "intermediate.int_observed_counts q"),
+        "int_observed_counts.score",
+    ),
     "last_title": (
         "select site, post_id as question_id, length(title) as x from posts",
         "posts.title",
@@ -326,6 +334,21 @@ def test_lineage_of_a_column_reaches_the_dumps_through_values_and_joins(north, p
     assert "posts.creation_date through int_first_sightings.asked_at" in value
     assert "posts.title" not in value and "badges" not in value
     assert "users: site, snapshot_date, user_id" in conditions
+
+
+@pytest.mark.parametrize("source", ["question_labels", "intermediate.int_question_states"])
+def test_a_later_score_in_a_moment_is_caught(north, copy_of, source):
+    workspace = copy_of(north)
+    with workspace.connect(read_only=False) as connection:
+        connection.execute(
+            "update build.models set sql = replace(sql, 'counts.is_closed,', ?) "
+            "where name = 'question_moments'",
+            [
+                f"(select max(score) from {source} where question_id = moments.question_id) "
+                "as is_closed,"
+            ],
+        )
+    assert {line.feature for line in workspace.audit().leaks} == {"question_moments.is_closed"}
 
 
 def test_a_label_is_no_feature(north):

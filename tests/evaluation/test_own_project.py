@@ -26,6 +26,8 @@ def project(dumps, all_sites, tmp_path_factory):
     verdicts = "".join(f"{each},{str(each % 4 == 0).lower()}\n" for each in ids)
     for name, text in FILES.items():
         (folder / "dbt_project" / name).write_text(text + verdicts * name.endswith(".csv"))
+    rules = folder / "dbt_project/seeds/deletion_rules.csv"
+    rules.write_text(rules.read_text().replace("\ndead,", "\nmy_rule,"))
     settings = folder / "dbt_project.yml"
     text = settings.read_text().replace(
         "feature_models: [", "feature_models: [popular, who, timing, "
@@ -78,3 +80,8 @@ def test_a_leak_is_refused_unless_it_is_meant_and_then_it_is_named(project, tmp_
 def test_the_asker_includes_a_users_feature_that_reads_who_asks(project):
     left_out = project.train("flag-all", without=["asker", "popular"])["left_out"][0]
     assert "is_odd" in left_out and "hour" not in left_out
+
+
+def test_the_deletion_rules_can_be_edited(project, all_sites):
+    reasons = all_sites.labels("south")["deletion_reason"].replace("dead", "my_rule")
+    assert project.labels()["deletion_reason"].equals(reasons) and "my_rule" in set(reasons)

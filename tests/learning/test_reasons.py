@@ -1,31 +1,45 @@
+import pandas as pd
 import pytest
 
-from pyscore.learning.reasons import describe
+from pyscore.learning import reasons, topics
 from pyscore.warehouse import frames
+
+
+def said(values, added):
+    return reasons.strongest(reasons.of_features(pd.DataFrame([values]), pd.DataFrame([added])), 1)[
+        0
+    ]
 
 
 @pytest.mark.parametrize(
     ("column", "value", "words"),
     [
-        ("account_age_minutes", 0.2, "an account less than a minute old"),
-        ("account_age_minutes", 4.7, "an account 4 minutes old"),
-        ("account_age_minutes", 60, "an account 1 hour old"),
-        ("account_age_days", 800, "an account 2 years old"),
-        ("previous_questions", 0, "the asker's first question"),
-        ("previous_closed_questions", 1, "1 earlier question closed"),
-        ("previous_answers", 0, "no earlier answers"),
-        ("up_votes", 12345, "12,345 up votes on earlier posts"),
-        ("average_question_score", -0.666, "earlier questions scored -0.67 on average"),
-        ("highest_tag_bad_rate", 0.314, "an estimated risk of 31% for its riskiest tag"),
-        ("my_own_{feature}", 2.5, "my own {feature} is 2.5"),
+        ("account_age_minutes", 4.7, ["asked within an hour of joining the site"]),
+        ("account_age_minutes", 60, ["asked from an account 1 hour old"]),
+        ("account_age_minutes", 1e6, []),
+        ("previous_closed_questions", 1, ["1 of the asker's earlier questions closed"]),
+        ("previous_closed_questions", 0, []),
+        ("body_words", 1, ["a body of only 1 word"]),
+        ("body_words", 1234, ["a long body, of 1,234 words"]),
+        ("body_words", 100, []),
+        ("body_words", None, []),
+        ("metric_entropy", 0.017, []),
+        ("function_words", 7, []),
+        ("my_own_{feature}", 2.5, ["my own {feature} is 2.5"]),
     ],
 )
-def test_a_value_is_put_in_plain_words(column, value, words):
-    assert describe(column, value) == words
+def test_a_reason_is_a_plain_fact_that_holds(column, value, words):
+    assert said({column: value}, {column: 1.0}) == words
 
 
-def test_every_feature_of_the_warehouse_has_words_of_its_own(north):
+def test_a_topics_features_share_the_credit_and_a_weak_one_is_not_given():
+    values = {"body_words": 10, "metric_entropy": 1, "title_words": 2, "tag_count": 1}
+    added = {"body_words": 0.01, "metric_entropy": 0.2, "title_words": 0.5, "tag_count": 0.05}
+    assert said(values, added) == ["a title of only 2 words", "a body of only 10 words"]
+
+
+def test_every_feature_of_the_warehouse_has_a_topic_and_every_fact_a_feature(north):
     with north.connect() as connection:
-        groups = frames.feature_groups(connection)
-    for column in (column for columns in groups.values() for column in columns):
-        assert describe(column, 2) != f"{column.replace('_', ' ')} is 2"
+        features = {name for names in frames.feature_groups(connection).values() for name in names}
+    assert all(map(topics.is_built_in, features))
+    assert {fact.column for fact in reasons.FACTS} <= features

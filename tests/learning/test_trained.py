@@ -16,6 +16,7 @@ from pyscore.learning.catalog import Setting
 from pyscore.learning.own import named_recipe
 from pyscore.learning.thresholds import Goal
 from pyscore.learning.trained import NO_REASON, UNKNOWN_OWNER, TrainedModel
+from pyscore.learning.verdicts import verdict_of
 
 SETTING = Setting("site", {"model": ["cause", "noise", "rare", "absent"]})
 
@@ -56,7 +57,7 @@ def test_a_pipeline_gets_the_text_that_it_names(questions):
     words = make_column_transformer((CountVectorizer(), "title"))
     judged = fit(make_pipeline(words, LogisticRegression()), questions).judge(questions)
     assert judged["is_flagged"].equals(questions["label"])
-    assert set(judged["reasons"].map(tuple)) == {("the wording of the title",), (NO_REASON,)}
+    assert set(judged["reasons"].map(tuple)) == {(NO_REASON,)}
 
 
 def test_the_threshold_is_not_chosen_on_memorised_rows(questions):
@@ -84,20 +85,26 @@ def test_positives_that_all_come_late_can_be_trained_on(questions):
     assert fit(LogisticRegression(), questions.sort_values("cause")).point.recall > 0.9
 
 
-def test_an_unknown_owner_gets_the_medians_of_what_most_rows_have(questions):
-    model = fit(LogisticRegression(), questions)
-    seen = []
-    predict = model.estimator.predict_proba
-    model.estimator.predict_proba = lambda frame: predict(seen.append(frame) or frame)
-    stripped = questions.head(2).assign(cause=np.nan, rare=np.nan, is_owner_unknown=[True, False])
+def test_an_unknown_owner_gets_the_training_medians_and_that_is_said(questions):
+    model, first = fit(LogisticRegression(), questions), questions.head(1)
+    judged = model.judge(first.assign(cause=np.nan, is_owner_unknown=True)).iloc[0]
+    typical = model.judge(first.assign(cause=questions["cause"].median())).iloc[0]
+    assert judged["probability"] == pytest.approx(typical["probability"])
+    assert judged["reasons"][-1] == UNKNOWN_OWNER != typical["reasons"][-1]
 
-    reasons = model.judge(stripped)["reasons"]
 
-    unknown, known = seen[0].iloc[0], seen[0].iloc[1]
-    assert unknown["cause"] == np.median(questions["cause"])
-    assert unknown["noise"] == questions["noise"][0]
-    assert np.isnan([unknown["rare"], known["cause"]]).all()
-    assert [UNKNOWN_OWNER in found for found in reasons] == [True, False]
+@pytest.mark.parametrize(
+    ("rows", "strength", "verdict"),
+    [(2000, 1, "proven"), (2000, 0, "chance"), (60, 1, "unproven"), (150, 0, "unproven")],
+)
+def test_a_verdict_tells_skill_from_chance_and_both_from_too_little(rows, strength, verdict):
+    found = []
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        labels = random.random(rows) < 0.2
+        found.append(verdict_of(labels, random.normal(size=rows) + strength * labels))
+    assert max(set(found), key=found.count) == verdict
+    assert strength or "proven" not in found
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import os
 import shutil
 from random import Random
 
+import pandas as pd
 import pytest
 from lxml import etree
 
@@ -102,6 +103,15 @@ def test_no_damage_to_a_snapshot_gives_a_false_deletion(pair, tmp_path):
         == []
     )
     assert refused > 5 and "true" in set(deleted["site"])
+
+
+def test_a_real_csv_file_that_is_shuffled_and_cut_between_rows_is_refused(data, tmp_path):
+    workspace, site = Workspace(tmp_path / "w", quiet=True), data / "dumps" / "beer"
+    workspace.add(site / "2017-03-13", site="beer")
+    posts = pd.read_csv(next((site / "2020-12-06").glob("Posts.csv*")), dtype=str)
+    posts.sample(frac=0.75, random_state=0).to_csv(tmp_path / "Posts.csv", index=False)
+    with pytest.raises(PyscoreError, match="--partial"):
+        workspace.add(tmp_path / "Posts.csv", site="beer", date="2020-12-06")
 
 
 def test_every_true_snapshot_that_is_not_in_the_main_set_loads_whole(data, tmp_path):

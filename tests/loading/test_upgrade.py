@@ -65,12 +65,19 @@ def check_is_whole(workspace, released):
     old = released / "project/workspace/warehouse.duckdb"
     with duckdb.connect(old, read_only=True) as connection:
         columns = {name: ", ".join(connection.sql(f"from {name}").columns) for name in KEPT}
+        figures = ", ".join(f'"{name}"' for name in connection.table("evaluation_results").columns)
     kept = [f"(select {listed} from {name})" for name, listed in columns.items()]
     upgraded = derived_tables(workspace.warehouse_path, kept)
     assert differing(upgraded, derived_tables(old, kept)) == []
-    results = ["(select question_id from predictions)", "evaluation_results"]
+    results = [
+        "(select question_id from predictions)",
+        f"(select {figures} from evaluation_results)",
+    ]
     results += ["(select site, model, target, goal, is_current from saved_models)"]
     assert derived_tables(workspace.warehouse_path, results) == derived_tables(old, results)
+    assert set(workspace.runs()["run"]) == {"format-1"}
+    saved = workspace.query("select roc_auc from evaluation_results")["roc_auc"]
+    assert sorted(workspace.evaluation().results["roc_auc"]) == pytest.approx(sorted(saved))
     # Whether the model still loads or was trained again, the predictions are its own.
     assert set(workspace.predictions()["model_version"]) == set(workspace.models()["model_version"])
     assert workspace.features()["hour_of_day"].notna().all()

@@ -91,8 +91,7 @@ def test_sites_without_a_model_say_what_is_missing(every_site):
         for article in html.parse(every_site).findall(".//article")
     }
     assert "100.0% of the questions have no edit history" in texts["bare"]
-    assert "No model yet. pyscore train" in texts["bare"]
-    assert "No model can be trained yet" in texts["thin"]
+    assert "No model yet. pyscore run" in texts["bare"]
     assert "post-edit" not in texts["once"]
     assert not any("synthetic" in text for text in texts.values())
 

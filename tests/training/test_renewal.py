@@ -46,9 +46,22 @@ def test_models_come_back_as_they_were_and_a_users_own_is_left(trained, copy_of,
     assert set(models["file"]) & set(trained.models()["file"]) == {
         *models.query("model == 'mine'")["file"]
     }
-    assert set(workspace.predictions()["model"]) == {"mine", "random", "text-only-title"}
-    scored = workspace.score({"title": "Help", "body": "<p>it fails</p>"}, site="thin")
-    assert list(scored["model"]) == ["text-only-title"]
+    assert set(workspace.predictions()["model"]) == {"mine", "random", "text-only-title", "stacked"}
+
+
+def test_a_model_that_was_lent_gives_way_to_the_shipped_weights(trained, copy_of):
+    workspace = copy_of(trained)
+    with workspace.connect(read_only=False) as connection:
+        connection.execute(
+            """
+            delete from saved_models where site = 'thin';
+            insert into saved_models
+            select * replace ('thin' as site, 0.3 as odds_shift) from saved_models where is_current
+            """
+        )
+    [model] = outdate(workspace).models().query("site == 'thin'").itertuples()
+    assert (model.model, model.trained_on, model.is_current) == ("stacked", "thin", True)
+    assert len(workspace.predictions("thin")) == len(workspace.labels("thin"))
 
 
 def test_a_failure_to_train_does_not_block_the_upgrade(trained, copy_of, monkeypatch, capsys):

@@ -137,7 +137,7 @@ def test_training_before_a_build_creates_nothing(tmp_path):
 
 
 class TestOwnFeaturesOnTwoSites:
-    """south, and thin, which is too thin for a model, built with the feature model of the docs."""
+    """south, and thin, which has too few labels, built with the feature model of the docs."""
 
     @pytest.fixture(scope="class")
     @staticmethod
@@ -174,19 +174,19 @@ class TestOwnFeaturesOnTwoSites:
         with pytest.raises(PyscoreError, match=r"my_features\.hour_of_day comes out differently"):
             workspace.score({"site": "south", "title": "a", "body": "b"})
 
-    def test_a_thin_site_borrows_a_model(self, project):
-        assert project.models()[["site", "trained_on"]].values.tolist() == [
-            ["south", "south"],
-            ["thin", "south"],
-        ]
-        assert len(project.predictions("thin")) == len(project.labels("thin"))
-        at_home = project.models()["held_out_flagged_share"][0]
-        assert project.predictions("thin")["is_flagged"].mean() == pytest.approx(at_home, abs=0.02)
-        with pytest.raises(PyscoreError, match="too little to learn from"):
-            project.train(site="thin")
+    def test_a_thin_site_is_ranked_by_the_shipped_weights(self, project):
+        [model] = project.models().query("site == 'thin'").itertuples()
+        assert (model.weights, model.verdict, model.trained_on) == (
+            "all sources",
+            "unproven",
+            "thin",
+        )
+        predictions = project.predictions("thin")
+        assert len(predictions) == len(project.labels("thin"))
+        assert 0 < predictions["is_flagged"].mean() < 0.6
 
     def test_nothing_of_a_removed_site_lingers(self, project, tmp_path):
         workspace = Workspace(shutil.copytree(project.path, tmp_path / "w", symlinks=True))
         workspace.remove("south")
-        assert workspace.models().empty and workspace.predictions().empty
-        assert not files(workspace)
+        assert {*workspace.models()["site"], *workspace.predictions()["site"]} == {"thin"}
+        assert len(files(workspace)) == 1

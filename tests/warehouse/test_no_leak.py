@@ -207,3 +207,46 @@ def test_views_count_only_from_a_snapshot_taken_before_the_asking(generated):
 def test_real_snapshots_added_one_at_a_time_change_no_existing_row(prefixes, name):
     for count in range(1, REAL[name]):
         assert differences(prefixes, f"{name}-first-{count}", f"{name}-first-{count + 1}") == {}
+
+
+def moment_differences(workspace, variant, original, until="2100-01-01"):
+    """The columns of `question_moments` that differ at a moment that both sites have."""
+    ours, theirs = (
+        workspace.query("from question_moments where site = $s", params={"s": site})
+        .set_index(["question_id", "moment_at"])
+        .drop(columns="site")
+        for site in (variant, original)
+    )
+    shared = ours.index.intersection(theirs.index)
+    shared = shared[shared.get_level_values("moment_at") <= until]
+    assert len(shared) > 100
+    return set(ours.loc[shared].compare(theirs.loc[shared]).columns.get_level_values(0)), len(
+        ours
+    ) - len(shared)
+
+
+@pytest.mark.parametrize("cut", CUTS)
+@pytest.mark.parametrize("name", GENERATED)
+def test_cutting_a_dump_leaves_earlier_moments_unchanged(generated, name, cut):
+    site = f"{name}-cut-{cut}"
+    assert (
+        moment_differences(generated, site, name, generated.labels(site)["asked_at"].max())[0]
+        == set()
+    )
+
+
+@pytest.mark.parametrize("name", GENERATED)
+def test_a_later_snapshot_only_adds_moments(generated, name):
+    for count in range(1, len(SNAPSHOTS)):
+        assert moment_differences(generated, f"{name}-first-{count}", name) == (set(), 0)
+
+
+def test_a_dumps_scores_and_counts_reach_no_moment(generated):
+    assert moment_differences(generated, "scrambled", "full") == (set(), 0)
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_real_snapshots_added_one_at_a_time_only_add_moments(prefixes, name):
+    for count in range(1, REAL[name]):
+        sites = f"{name}-first-{count}", f"{name}-first-{count + 1}"
+        assert moment_differences(prefixes, *sites) == (set(), 0)

@@ -89,3 +89,6 @@ models:
     description: >
       One row per site and comment on a question, with its writer's record at the time: the
       questions that they had remarked on, and how many of those were then closed.
+
+  - name: int_observed_counts
+    description: One row per site, question and dated snapshot, with its score and counts then.

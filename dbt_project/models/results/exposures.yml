@@ -10,6 +10,13 @@ exposures:
       - ref('question_labels')
       - ref('question_features')
       - ref('outlook_states')
+      - ref('question_moments')
+      - ref('moment_outcomes')
+      - ref('deleted')
+      - ref('closed')
+      - ref('low_quality')
+      - ref('duplicate')
+      - ref('unanswered')
       - ref('int_first_sightings')
       - ref('int_asker_history')
       - ref('int_question_parts')
@@ -27,10 +34,19 @@ exposures:
       - ref('question_labels')
       - ref('question_features')
       - ref('outlook_states')
+      - ref('question_moments')
+      - ref('moment_outcomes')
+      - ref('deleted')
+      - ref('closed')
+      - ref('low_quality')
+      - ref('duplicate')
+      - ref('unanswered')
       - ref('int_first_sightings')
       - ref('int_asker_history')
       - ref('int_question_parts')
       - ref('int_term_counts')
+      - source('pyscore', 'evaluation_runs')
+      - source('pyscore', 'evaluation_replay')
       - source('pyscore', 'evaluation_datasets')
       - source('pyscore', 'evaluation_folds')
       - source('pyscore', 'evaluation_predictions')
@@ -85,6 +101,8 @@ exposures:
       - source('pyscore', 'evaluation_datasets')
       - source('pyscore', 'evaluation_predictions')
       - source('pyscore', 'evaluation_results')
+      - source('pyscore', 'evaluation_groups')
+      - ref('model_evaluations')
 
   - name: status
     type: application
@@ -97,6 +115,8 @@ exposures:
       - source('pyscore', 'saved_models')
       - source('pyscore', 'evaluation_datasets')
       - source('pyscore', 'evaluation_results')
+      - source('pyscore', 'evaluation_groups')
+      - ref('model_evaluations')
 
   - name: data_explorer_queries
     type: analysis

@@ -1,6 +1,5 @@
 """Replaying a queue day by day, and what each policy would have shown."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,7 +9,7 @@ from scipy import stats
 from sklearn.base import clone
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from pyscore.learning.evaluation import KEYS
+from pyscore.learning.evaluation import KEYS, POOLED
 from pyscore.learning.evaluation.comparing import MIN_FOR_INTERVAL
 from pyscore.learning.labels import split
 from pyscore.learning.triage.model import YOUNG_DAYS
@@ -85,8 +84,21 @@ class Replay:
 
     @classmethod
     def of(cls, runs: pd.DataFrame, replay: pd.DataFrame) -> Self:
-        results = [row for key, rows in replay.groupby(KEYS) for row in _results(key, rows)]
-        return cls(runs, replay.reset_index(drop=True), pd.DataFrame(results))
+        by_policy = replay.groupby([*KEYS, "policy"])
+        results = by_policy.apply(lambda rows: pd.Series(_figures(rows), dtype=object))
+        results = results.reindex(POLICIES, level="policy").reset_index().infer_objects()
+        return cls(runs, replay.reset_index(drop=True), _with_lifts(results))
+
+    @property
+    def pooled(self) -> pd.DataFrame:
+        """Sums and means over the sites where any question was closed or deleted, if several."""
+        sites = self.replay_results.dropna(subset="pr_auc")
+        if sites["site"].nunique() < 2:
+            return sites[:0]
+        by_policy = sites.assign(site=POOLED).groupby([*KEYS, "policy"], sort=False)
+        sums = by_policy[["days", "questions", "positives", "shown", "hits"]].sum()
+        means = by_policy[["hit_rate", "hits_a_day", "pr_auc", "roc_auc"]].mean()
+        return _with_lifts(sums.join(means).reset_index())
 
     @property
     def results(self) -> pd.DataFrame:
@@ -97,14 +109,13 @@ class Replay:
         return shown.to_string(index=False, float_format="{:.3f}".format)
 
 
-def _results(key: Any, rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    found = {policy: _figures(rows[rows["policy"] == policy]) for policy in POLICIES}
-    for policy, figures in found.items():
-        best = {
-            n: max(found[each][n] for each in SORTINGS) or np.nan for n in ("hit_rate", "pr_auc")
-        }
-        lifts = {f"{name}_lift": figures[name] / value for name, value in best.items()}
-        yield dict(zip(KEYS, key, strict=True)) | {"policy": policy} | figures | lifts
+def _with_lifts(results: pd.DataFrame) -> pd.DataFrame:
+    for name in ("hit_rate", "pr_auc"):
+        of_sortings = results[name].where(results["policy"].isin(SORTINGS) & (results[name] > 0))
+        results[f"{name}_lift"] = results[name] / of_sortings.groupby(results["site"]).transform(
+            "max"
+        )
+    return results
 
 
 def _figures(rows: pd.DataFrame) -> dict[str, Any]:

@@ -42,7 +42,7 @@ class Table:
 def tables_of(evaluation: Evaluation | Replay) -> dict[str, Table]:
     """The tables that have rows, by name."""
     if isinstance(evaluation, Replay):
-        return {"results": _replay(evaluation.results)}
+        return {"results": _replay(pd.concat([evaluation.results, evaluation.pooled]))}
     results = pd.concat([evaluation.results, evaluation.pooled], ignore_index=True)
     results = results.astype(dict.fromkeys(["folds", "scored_folds", *_COUNTS], "Int64"))
     tables = {"results": _figures("Means over folds", results)}

@@ -198,6 +198,7 @@ class Stacked(ClassifierMixin, BaseEstimator):
         """Sites drift, so the latest questions set the intercept and the threshold."""
         rate, outcomes = calibration.base_rate(labels[latest]), labels[latest].astype(bool)
         if is_guessed := self.weights is not None and calibration.are_few(outcomes):
+            rate = calibration.guessed_rate(outcomes)
             latest = np.arange(len(questions))[-calibration.LATEST_ROWS[0] :]
         # The final model has seen them, and may have learned part of the drift already.
         added = self.contributions(questions.iloc[latest]).to_numpy()

@@ -20,6 +20,7 @@ class Study:
     costs: list[Row] = field(default_factory=list)  # of the leading model
     groups: list[Row] = field(default_factory=list)
     importances: list[Row] = field(default_factory=list)
+    ranker: SavedModel | None = None  # the model of the queue
     queue: list[Row] = field(default_factory=list)
 
 
@@ -32,7 +33,7 @@ class Site:
     timeline: list[Row]
     edited_share: float | None  # of questions whose text may be post-edit
     studies: dict[str, Study]  # by task
-    why_untrainable: str = ""
+    replay: list[Row] = field(default_factory=list)
     why_no_importances: str = ""
 
     @property

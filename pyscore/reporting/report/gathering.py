@@ -14,7 +14,7 @@ from pyscore.reporting import state
 from pyscore.reporting.report import overview, page
 from pyscore.reporting.report.content import Row, Site, Study
 from pyscore.review import ranking
-from pyscore.tasks import DEFAULT_TASK, TASKS, Task
+from pyscore.tasks import TASKS, Task
 from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.sites import chosen_sites, reading
 
@@ -48,12 +48,13 @@ def _site(
 ) -> Site:
     totals = overview.totals(connection, name)
     period, timeline = overview.timeline(connection, name, totals)
-    studies = {key: _study(connection, name, task, saved) for key, task in TASKS.items()}
+    studies = {
+        key: _study(connection, name, task, saved) for key, task in TASKS.items() if key != "triage"
+    }
     snapshots = overview.snapshots(connection, name)
     site = Site(name, snapshots, totals, period, timeline, edited, studies)
+    site.replay = overview.replay(connection, name)
     if (model := studies["asking"].model) is None:
-        target, reason = DEFAULT_TASK.choose_target(connection, name)
-        site.why_untrainable = "" if target else reason
         return site
     try:
         studies["asking"].importances = _strongest(registry.load(model).importances())
@@ -75,9 +76,12 @@ def _study(connection: Connection, site: str, task: Task, saved: list[SavedModel
     if study.results:
         study.costs = overview.costs(connection, study.results[0])
         study.groups = overview.groups(connection, study.results[0])
-    if model:
+    study.ranker = ranking.model_for(saved, site, None) if task.is_at_asking else model
+    if study.ranker:
         first = ranking.Filters(limit=QUEUE_LENGTH)
-        study.queue = connection.sql(ranking.queue_sql(connection, [model], first)).to_dicts()
+        study.queue = connection.sql(
+            ranking.queue_sql(connection, [study.ranker], first)
+        ).to_dicts()
     return study
 
 

@@ -82,6 +82,7 @@ def evaluation(connection: Connection, site: str, task: Task, model: SavedModel 
         found = connection.sql(f"from model_evaluations where {of_site} and {of_model}").to_dicts()
     else:
         latest = "order by protocol != 'rolling', evaluated_at desc"
+        of_site += " and protocol != 'replay'"
         found = connection.sql(f"from evaluation_runs where {of_site} {latest}").to_dicts()
         built = Built(connection)
         found = [row for row in found if row["built_from"] == built.source_of(site, row["target"])]
@@ -100,6 +101,21 @@ def evaluation(connection: Connection, site: str, task: Task, model: SavedModel 
             model
     """
     return connection.sql(sql).to_dicts()
+
+
+def replay(connection: Connection, site: str) -> Rows:
+    """The policies' results, in the replay that is the site's `triage` model's own."""
+    if not has_table(connection, "evaluation_runs"):
+        return []
+    sql = """
+        select results.*, coalesce(per_day, 1) as per_day
+        from evaluation_replay_results as results
+        semi join model_evaluations using (run, site, target, protocol)
+        inner join evaluation_runs using (run, site, target, protocol)
+        where site = ?
+        order by results.rowid
+    """
+    return connection.sql(sql, params=[site]).to_dicts()
 
 
 def held_out(connection: Connection, result: Row) -> pd.DataFrame:

@@ -6,13 +6,14 @@ from sklearn.metrics import roc_auc_score
 from pyscore.learning.evaluation.protocols import folds_of
 from pyscore.learning.outlook.model import Outlook
 from pyscore.tasks import task_of
+from pyscore.tasks.targets import Target
 from tests import sites
 
 
 @pytest.fixture(scope="module")
 def states(north):
     with north.connect() as connection:
-        return task_of("outlook").labelled(connection, "north", "deleted", 100_000)
+        return task_of("outlook").labelled(connection, "north", Target("deleted"), 100_000)
 
 
 def test_question_is_never_on_both_sides_of_a_fold(states):

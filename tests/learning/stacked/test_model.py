@@ -5,6 +5,7 @@ from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 
 from pyscore.errors import PyscoreError
+from pyscore.learning import shipped
 from pyscore.learning.stacked.model import TEXTS, Stacked
 from pyscore.learning.thresholds import Goal, choose_threshold
 
@@ -54,19 +55,38 @@ def test_the_same_rows_give_the_same_model(model, generate, unseen):
 
 def test_reasons_name_the_planted_causes(model, unseen):
     questions, _, truth = unseen
-    worst, best = model.reasons(questions.iloc[[truth.argmax(), truth.argmin()]])
-    first, tag, wording = sorted(worst)
-    assert first == "first question from an account 4 minutes old"
-    assert tag == "the tag homework"
-    assert wording.startswith('the wording, above all "worries"')
-    assert not {first, tag} & set(best)
+    worst, best = model.explain(questions.iloc[[truth.argmax(), truth.argmin()]])[1]
+    assert sorted(worst) == [
+        "asked within an hour of joining the site",
+        "questions tagged homework often fare badly here",
+    ]
+    assert best == []
+
+
+def test_a_word_is_a_reason_only_if_it_is_rare_enough_to_tell_and_its_questions_fared_worse(
+    generate,
+):
+    questions, labels, _ = generate(4000)
+    is_planted = np.arange(4000) % 20 == 0
+    questions["title"] += np.where(is_planted, " Lotteries", "")
+    terms = [
+        [*some, *["lotteri"] * int(it)]
+        for some, it in zip(questions["title_terms"], is_planted, strict=True)
+    ]
+    questions["title_terms"] = pd.array(terms, dtype=questions["tags"].dtype)
+    _, reasons = Stacked(COLUMNS).fit(questions, labels | is_planted).explain(questions)
+    said = pd.Series(reasons).explode().dropna()
+    said = said[said.str.contains("that say")]
+    assert set(said) == {'questions that say "lotteries" often fare badly here'}
+    assert list(said.index) == list(np.flatnonzero(is_planted))
 
 
 def test_an_unknown_askers_assumed_history_is_no_reason(model, unseen):
     questions, _, truth = unseen
-    [reasons] = model.reasons(questions.iloc[[truth.argmax()]].assign(is_owner_unknown=True))
-    assert "the tag homework" in reasons
-    assert not any("account" in reason or "question" in reason for reason in reasons)
+    unknown = questions.iloc[[truth.argmax()]].assign(
+        account_age_minutes=np.nan, previous_questions=np.nan
+    )
+    assert model.explain(unknown)[1] == [["questions tagged homework often fare badly here"]]
 
 
 def test_importances_lead_with_the_planted_word_and_tag(model):
@@ -145,6 +165,25 @@ def test_embeddings_are_learned_from_and_must_come_from_the_same_network(generat
     labels = vectors[:, 0] > 1
     model = Stacked(COLUMNS, (*TEXTS, "meaning")).fit(questions[:400], labels[:400])
     assert roc_auc_score(labels[400:], risk_of(model, questions[400:])) > 0.95
-    assert "meaning" in model.reasons(questions[labels])[0][0]
     with pytest.raises(PyscoreError, match="another embedding model"):
         model.predict(questions.assign(embedded_by="two"))
+
+
+def test_with_no_label_the_shipped_weights_rank_and_labels_take_over_as_they_come(generate):
+    questions, _, _ = generate(3000)
+    is_new = (questions["previous_questions"] == 0).to_numpy()
+    # Unlike on real sites, here it is the old hands who ask badly.
+    labels = np.random.default_rng(0).random(3000) < np.where(is_new, 0.02, 0.3)
+    gaps = []
+    for known in (0, 30, 3000):
+        given = np.where(np.arange(3000) < known, labels, np.nan)
+        risk = risk_of(Stacked(COLUMNS, weights=shipped.ALL).fit(questions, given), questions)
+        gaps.append(logit(risk[is_new]).mean() - logit(risk[~is_new]).mean())
+    assert gaps[0] > 0.1 and gaps[0] > gaps[1] > gaps[2] and gaps[2] < -1
+
+
+def test_out_of_fold_scores_do_not_know_their_own_labels(generate):
+    questions, labels, _ = generate(2000)
+    labels, model = np.random.default_rng(0).permutation(labels), Stacked(COLUMNS)
+    assert roc_auc_score(labels, model.fit_held_out(questions, labels)) < 0.55
+    assert roc_auc_score(labels, risk_of(model, questions)) > 0.6

@@ -2,15 +2,18 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.special import expit
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import Ridge
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.linear_model import LogisticRegression, Ridge
 
-from pyscore.learning.stacked.linear import platt_scaling, ridge
+from pyscore.learning import phrases
+from pyscore.learning.calibration import platt_scaling
+from pyscore.learning.linear import logistic, ridge
 from pyscore.learning.stacked.views import CharacterNgrams, Terms
 
 
@@ -54,3 +57,28 @@ def test_a_text_has_one_entry_for_each_distinct_ngram_of_its_own(texts):
     runs = [{text[at : at + 3] for at in range(len(text) - 2)} for text in marked]
     found = (matrix > 0).astype(int)
     assert (found @ found.T).toarray().tolist() == [[len(a & b) for b in runs] for a in runs]
+
+
+def test_logistic_regression_agrees_with_scikit_learn_and_starts_from_its_offsets():
+    random = np.random.default_rng(0)
+    rows, weights = random.normal(size=(300, 3)), random.integers(1, 3, 300)
+    labels = random.random(300) < expit(rows @ [1, -1, 0])
+    reference = LogisticRegression(C=0.1, fit_intercept=False, tol=1e-8).fit(rows, labels, weights)
+    [fitted] = logistic([rows], [10], labels, weights, np.zeros(300))
+    assert fitted == pytest.approx(reference.coef_[0], abs=1e-3)
+    [change] = logistic([rows], [1e-6], labels, weights, rows @ [5, 0, 0])
+    [plain] = logistic([rows], [1e-6], labels, weights, np.zeros(300))
+    assert change + np.array([5, 0, 0]) == pytest.approx(plain, abs=1e-2)
+
+
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["Why", "why", "not", "я", "?", "-"]), max_size=6), max_size=4
+    )
+)
+def test_phrases_are_a_texts_words_marks_and_their_pairs(texts):
+    texts = ["why", *map(" ".join, texts)]
+    found = phrases.matrix(pa.array(texts), 100).sign()
+    reference = CountVectorizer(ngram_range=(1, 2), token_pattern=r"\w+|\?", binary=True)
+    expected = reference.fit_transform(texts)
+    assert ((found @ found.T).toarray() == (expected @ expected.T).toarray()).all()

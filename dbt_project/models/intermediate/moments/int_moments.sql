@@ -1,4 +1,6 @@
-{{ config(materialized='view') }}
+{{ config(materialized='view', meta={'reads_snapshot_time': {
+    'deletion_date': 'A snapshot that shows a question as deleted gives it no moment.'
+}}) }}
 
 with asks as (
     select * from {{ ref('int_first_sightings') }}

@@ -1,4 +1,6 @@
-{{ config(materialized='view') }}
+{{ config(materialized='view', meta={
+    'limits_time': 'An event counts toward the moments after it, from the snapshot that shows it.'
+}) }}
 
 with moments as materialized (
     select * from {{ ref('int_moments') }}
@@ -165,16 +167,6 @@ talk as (
             and moments.snapshot_date >= comments.seen_on
             and moments.moment_at > comments.known_at
     group by moments.site, moments.question_id, moments.moment_at
-),
-
--- A snapshot's own counts are true at its moment, unless its date is only a lower bound.
-observed as (
-    select
-        states.*,
-        snapshots.moment as moment_at
-    from {{ ref('int_question_states') }} as states
-    inner join {{ ref('stg_snapshots') }} as snapshots using (site, snapshot_date)
-    where not snapshots.is_undated and {{ is_chosen() }}
 )
 
 select
@@ -220,4 +212,5 @@ from moments
 inner join counts using (site, question_id, moment_at)
 inner join talk using (site, question_id, moment_at)
 inner join {{ ref('int_coverage') }} as coverage using (site, snapshot_date)
-left join observed using (site, question_id, moment_at, snapshot_date)
+left join {{ ref('int_observed_counts') }} as observed
+    using (site, question_id, moment_at, snapshot_date)

@@ -9,7 +9,7 @@ select
     runs.is_outlook
 from {{ source('pyscore', 'saved_models') }} as saved
 inner join {{ source('pyscore', 'evaluation_runs') }} as runs using (site, target)
-inner join {{ source('pyscore', 'evaluation_datasets') }} as datasets
+left join {{ source('pyscore', 'evaluation_datasets') }} as datasets
     using (run, site, target, protocol, is_outlook)
 where contains(runs.setups::varchar, saved.setup)
 qualify 1 = row_number() over (
