@@ -116,7 +116,10 @@ def _columns(models: Models, model: str, names: list[str]) -> dict[str, Reads]:
 
 def _chosen(models: Models, features: dict[str, Reads], column: str) -> dict[str, Reads]:
     chosen = {
-        name: reads for name, reads in features.items() if column in (name, *name.split(".", 1))
+        name: reads
+        for name, reads in features.items()
+        # A moment's columns share their names with features and labels, so they need their model's.
+        if column in (name, *name.split(".", 1)[: 1 if name.startswith(rules.MOMENTS) else 2])
     }
     model, _, name = column.rpartition(".")
     model = model or _VIEW

@@ -10,7 +10,6 @@ import pytest
 from click.testing import CliRunner
 
 from pyscore import PyscoreError, Workspace
-from pyscore.api import fetched
 from pyscore.cli import cli
 from tests import sites
 
@@ -166,9 +165,10 @@ def test_a_fetch_that_cannot_work_makes_no_call(api, tmp_path, options, message)
     assert api.calls == []
 
 
-def test_a_site_that_waits_for_training_is_not_scored_by_anothers_model(all_sites, copy_of):
+def test_only_a_site_with_too_few_labels_is_scored_without_being_trained(all_sites, copy_of):
     workspace = copy_of(all_sites)
     workspace.train("flag-all", site="north")
-    with workspace.connect() as connection:
-        scorable = [s for s in ("north", "thin", "bare") if fetched.has_model(connection, s)]
-    assert scorable == ["north", "thin"]
+    workspace.predict("thin")
+    with pytest.raises(PyscoreError, match="pyscore train"):
+        workspace.predict("bare")
+    assert set(workspace.models()["site"]) == {"north", "thin"}

@@ -88,7 +88,8 @@ def test_a_model_at_chance_gives_way_to_another_target_or_flags_only_junk(
     assert workspace.train(target="deleted", site="once")["verdict"][0] == "chance"
     assert "no better than chance" in capsys.readouterr().err
     workspace.predict("once")
-    assert not workspace.predictions("once").query("target == 'deleted'")["is_flagged"].any()
+    predictions = workspace.predictions("once").query("target == 'deleted'")
+    assert predictions["is_flagged"].equals(predictions["is_junk"])
     assert list(workspace.score([GOOD, JUNK[0]], site="once")["is_flagged"]) == [False, True]
 
 

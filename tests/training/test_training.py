@@ -121,7 +121,7 @@ def test_a_class_of_ones_own_loads_only_where_it_is_trusted(trained, copy_of):
     ("changed_risk", "cause"),
     [
         (lambda self, added: self.offset_, "saved by other code"),
-        (lambda self, added: added.sum(axis=1) * 0 + 0.5, "no longer gives the probabilities"),
+        (lambda self, added: added * 0 + 0.5, "no longer gives the probabilities"),
     ],
 )
 def test_a_model_saved_by_other_code_is_refused(trained, monkeypatch, changed_risk, cause):

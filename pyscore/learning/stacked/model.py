@@ -71,7 +71,7 @@ class Stacked(ClassifierMixin, BaseEstimator):
         return pd.DataFrame(np.concatenate(added), questions.index, self._names())
 
     def predict_proba(self, questions: pd.DataFrame) -> np.ndarray:
-        risk = self._risk(self.contributions(questions).to_numpy())
+        risk = self._risk(self.contributions(questions).to_numpy().sum(axis=1))
         return np.c_[1 - risk, risk]
 
     def predict(self, questions: pd.DataFrame) -> np.ndarray:
@@ -82,7 +82,7 @@ class Stacked(ClassifierMixin, BaseEstimator):
         risks, reasons = [], []
         for chunk in _chunks(questions):
             odds, found = self.odds_and_reasons(chunk)
-            risks.append(expit(odds + self.intercept_))
+            risks.append(self._risk(odds))
             reasons += strongest(found, len(chunk))
         return np.concatenate(risks), reasons
 
@@ -233,8 +233,8 @@ class Stacked(ClassifierMixin, BaseEstimator):
     def _names(self) -> list[str]:
         return [*self.numbers_.names_.tolist(), *self.texts, SHIPPED]
 
-    def _risk(self, added: np.ndarray) -> np.ndarray:
-        return expit(added.sum(axis=1) + self.intercept_)
+    def _risk(self, odds: np.ndarray) -> np.ndarray:
+        return expit(odds + self.intercept_)
 
 
 def _text_views(names: tuple[str, ...], rows: int) -> dict[str, View]:

@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pyscore.learning import phrases
 from pyscore.learning.sense import spam
 from pyscore.learning.sense.junk import MASH, REPETITION, SPAM, junk_kinds
 
@@ -98,7 +99,7 @@ def test_verdict_does_not_depend_on_neighbours_or_blocks():
     cases = [case for case in JUNK if len(case[1]) < 2000] + [(*case, "") for case in REAL]
     frame = pd.DataFrame(cases, columns=["title", "prose", "expected"])
     frame = pd.concat([frame] * 70).sample(frac=1, random_state=0)
-    assert len(frame) > 2 * spam.BLOCK
+    assert len(frame) > 2 * phrases.BLOCK
     assert junk_kinds(frame).tolist() == frame["expected"].tolist()
 
 

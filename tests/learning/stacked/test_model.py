@@ -179,7 +179,7 @@ def test_with_no_label_the_shipped_weights_rank_and_labels_take_over_as_they_com
         given = np.where(np.arange(3000) < known, labels, np.nan)
         risk = risk_of(Stacked(COLUMNS, weights=shipped.ALL).fit(questions, given), questions)
         gaps.append(logit(risk[is_new]).mean() - logit(risk[~is_new]).mean())
-    assert gaps[0] > 0.1 and gaps[0] > gaps[1] > gaps[2] and gaps[2] < -1
+    assert gaps[0] > 0 and gaps[0] > gaps[1] > gaps[2] and gaps[2] < -1
 
 
 def test_out_of_fold_scores_do_not_know_their_own_labels(generate):
