@@ -60,7 +60,6 @@ FACTS = (
     Fact("question_marks", lambda n: n >= 4, "{n} question marks in the body"),
     Fact("exclamation_marks", lambda n: n >= 2, "{n} exclamation marks"),
     Fact("pleas", lambda n: n >= 2, 'several pleas, such as "please" or "thanks"'),
-    Fact("text_speak_count", lambda n: n > 0, 'text speak, such as "plz" or "u"'),
     Fact("question_marks", lambda n: n == 0, "no question mark in the body"),
 )
 

@@ -41,12 +41,18 @@ def caveats(
         yield "The predictions are older than the tables. Run `pyscore predict`."
     yield from filter(None, {row.task.caveat for row in models})
     yield from verdicts(models)
-    for site, is_synthetic, has_tags in connection.execute(
-        "select site, bool_or(is_synthetic), bool_or('posts.tags' in columns) from snapshots "
+    for site, is_synthetic, has_tags, is_undated in connection.execute(
+        "select site, bool_or(is_synthetic), bool_or('posts.tags' in columns), "
+        "bool_or(is_undated) from staging.stg_snapshots "
         f"where site in ({', '.join(literal(row.site) for row in models)}) group by site"
     ).fetchall():
         if is_synthetic:
             yield f"The questions of {site} are synthetic."
+        if is_undated and any(row.model == QUEUE_MODEL for row in models):
+            yield (
+                f"An export of {site} has no date, so its scores and answers are not read. "
+                "Add it again with --date."
+            )
         if filters.tags and not has_tags:
             yield f"No snapshot of {site} has tags, so none of its questions can match."
 

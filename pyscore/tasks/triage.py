@@ -20,6 +20,10 @@ TARGET = "closed_or_deleted"
 MAX_QUESTIONS = 30_000  # the newest; each has about ten moments
 OLD_DAYS = 90
 
+# How often a question's age had doubled since OLD_DAYS, at the latest of some snapshots.
+_BAND = f"""floor(log2(greatest(
+    epoch((select max(moment) from snapshots where site = $site and {{}}) - asked_at) / 86400, 1
+) / {OLD_DAYS}))"""
 _STATE = """columns(moments.* exclude (site, question_id, moment_at, is_closed)) as "now_\\0" """
 
 
@@ -35,9 +39,8 @@ class Triage(Task):
     protocols = ("replay",)
     redone = f"""
         last_seen_on >= $since
-        or asked_at + interval {OLD_DAYS} day > (
-            select max(moment) from snapshots where site = $site and snapshot_date < $since
-        )
+        or {_BAND.format("snapshot_date < $since")} < {_BAND.format("true")}
+        or {_BAND.format("snapshot_date < $since")} < 0
     """
     predicted = "is_closed is not true and is_deleted is not true"
 

@@ -9,7 +9,7 @@ from pyscore.learning.reasons import Reason
 MOST = 3
 MIN_RATIO = 1.5  # of the rate of positives with the term, to the site's
 MAX_WORD_SHARE = 0.1  # of questions; a commoner word is the site's subject, or says nothing
-FALSE_DISCOVERIES = 0.1
+FALSE_DISCOVERIES = 0.02
 
 
 class TellingTerms:

@@ -12,7 +12,7 @@ from scipy import sparse
 from pyscore.learning import columns, phrases
 from pyscore.learning.reasons import Fact, Reason, first_of
 
-OLD_DAYS = 90  # from here on, age makes no difference
+OLD_DAYS = 90  # from here on, age counts only each time it doubles, so old risks are seldom redone
 AGES = (0.25, 1, 2, 4, 7, 14, 30, OLD_DAYS)
 MIN_ROWS_AT_AGE = 30
 COMMENT_CHARACTERS = 1500
@@ -100,8 +100,9 @@ def design(
     found, age = signals(moments), ages(moments)
     for name in found:
         found[name] -= np.interp(np.log1p(age), np.log1p(AGES), usual[name])
+    doublings = np.log2(np.maximum(columns.numbers(moments, "now_age_days") / OLD_DAYS, 1)) // 1
     return found.fillna(0).assign(
-        age=np.log1p(age) - 1, age_in_first_days=np.log1p(np.minimum(age, 3)) - 1, at_asking=asking
+        age=np.log1p(age) + np.log(2) * doublings - 1, age_in_first_days=np.log1p(np.minimum(age, 3)) - 1, at_asking=asking
     )
 
 

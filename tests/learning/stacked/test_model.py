@@ -175,7 +175,7 @@ def test_with_no_label_the_shipped_weights_rank_and_labels_take_over_as_they_com
     # Unlike on real sites, here it is the old hands who ask badly.
     labels = np.random.default_rng(0).random(3000) < np.where(is_new, 0.02, 0.3)
     gaps = []
-    for known in (0, 30, 3000):
+    for known in (0, 300, 3000):
         given = np.where(np.arange(3000) < known, labels, np.nan)
         risk = risk_of(Stacked(COLUMNS, weights=shipped.ALL).fit(questions, given), questions)
         gaps.append(logit(risk[is_new]).mean() - logit(risk[~is_new]).mean())
