@@ -1,0 +1,37 @@
+"""What the names of targets, models and queue orders mean, for a reader without the manual."""
+
+TARGETS = {
+    "low_quality": "closed, deleted, or with a score below zero",
+    "closed": "closed to new answers, for any reason, and not reopened",
+    "deleted": "gone from the site, whether a person or the automatic clean-up removed it",
+    "duplicate": "closed as a duplicate of another question",
+    "unanswered": "without an answer 7 days after it was asked",
+}
+MODELS = {
+    "stacked": "judges a question as it is asked, by its words, its tags and its asker's history",
+    "semantic": "is stacked with a language model's reading of the text added",
+    "triage": (
+        "gives the risk now that an open question is closed or deleted within 30 days, "
+        "from its age and its votes, answers and comments so far"
+    ),
+    "outlook": "gives the risk that a question is gone by the next dump, from its state now",
+    "delpredictor": "is a published method (Xia and others, 2016), here as a yardstick",
+    "correa-sureka": "is a published method (Correa and Sureka, 2014), here as a yardstick",
+}
+ORDERS = {
+    "triage": "by the risk now",
+    "stacked": "by the risk when asked",
+    "newest": "newest first, with no model",
+    "lowest-score": "lowest score first, with no model",
+}
+
+
+def of_target(name: str) -> str:
+    return TARGETS.get(name, "an outcome that this workspace's own dbt model defines")
+
+
+def of_model(name: str) -> str:
+    """The rest of a sentence that starts with the name."""
+    if name.endswith("flag-all"):
+        return "flags every question: a yardstick that any useful model beats"
+    return MODELS.get(name, "is a model of this workspace's own")
