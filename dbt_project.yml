@@ -15,7 +15,7 @@ vars:
   # The models whose columns `question_features` offers for training. Add your own here.
   feature_models: [meta_features, quality_metrics, context_features]
   # The models that `--target` can name. Add your own here.
-  target_models: [deleted, closed, low_quality, duplicate, unanswered]
+  target_models: [deleted, closed, low_quality, duplicate, unanswered, rejected]
   # For the `deleted` target, a question must have been first seen within this many days.
   survivor_days: 365
   # Questions younger than this at the site's latest snapshot have no settled outcome yet.

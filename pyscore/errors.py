@@ -4,3 +4,7 @@ class PyscoreError(Exception):
 
 class TooFewPositives(PyscoreError):
     """No site has enough labelled questions to train on."""
+
+
+class WarehouseHeld(PyscoreError):
+    """Another program has the warehouse open."""

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pyscore.desk import PORT
 from pyscore.lazy import LazyModule
 from pyscore.review import QUEUE_LENGTH
 from pyscore.warehouse import version
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from pyscore import audit as auditing
     from pyscore import running, upgrading
     from pyscore.api import fetching
+    from pyscore.desk import deciding, serving
     from pyscore.evaluation import dataset, publishing, runs
     from pyscore.evaluation import entry as evaluating
     from pyscore.evaluation import experiment as experiments
@@ -46,6 +48,7 @@ else:
     building = LazyModule("pyscore.loading.build")
     changes = LazyModule("pyscore.loading.changes")
     dataset = LazyModule("pyscore.evaluation.dataset")
+    deciding = LazyModule("pyscore.desk.deciding")
     evaluating = LazyModule("pyscore.evaluation.entry")
     experiments = LazyModule("pyscore.evaluation.experiment")
     fetching = LazyModule("pyscore.api.fetching")
@@ -59,6 +62,7 @@ else:
     running = LazyModule("pyscore.running")
     runs = LazyModule("pyscore.evaluation.runs")
     scorer = LazyModule("pyscore.scoring.scorer")
+    serving = LazyModule("pyscore.desk.serving")
     state = LazyModule("pyscore.reporting.state")
     training = LazyModule("pyscore.training.train")
     upgrading = LazyModule("pyscore.upgrading")
@@ -581,6 +585,29 @@ class Workspace:
         >>> workspace.export_queue("queue.csv", site="beer", limit=None)
         """
         reviewing.export(self._folder, reviewing.Filters(**options), output, format)
+
+    def decide(self, site: str, question_id: int, decision: str) -> None:
+        """Record `keep`, `close`, `delete` or `skip`. It leaves the queue until it changes.
+
+        >>> workspace.decide("beer", 752, "keep")
+        """
+        deciding.decide(self._folder, site, int(question_id), decision)
+
+    def serve(
+        self,
+        *,
+        host: str = "127.0.0.1",
+        port: int = PORT,
+        fetch_every: str | float | None = None,
+        site: Names = (),
+    ) -> None:
+        """Run the review desk until Ctrl-C. With `fetch_every`, it keeps `site` fresh from the API.
+
+        >>> workspace.serve(fetch_every="10m")
+        """
+        serving.serve(
+            self._registry, host, port, fetch_every, [site] if isinstance(site, str) else site
+        )
 
     def report(self, site: str | None = None, output: str | Path | None = None) -> Path:
         """Write the report as one HTML file that works offline: `output`, or reports/index.html.

@@ -16,6 +16,7 @@ from pyscore.cli import (
     refining,
     reviewing,
     running,
+    serving,
     training,
 )
 from pyscore.errors import PyscoreError
@@ -30,6 +31,7 @@ _MODULES = (
     evaluating,
     experiments,
     reviewing,
+    serving,
     refining,
     querying,
     auditing,

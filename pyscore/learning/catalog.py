@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from sklearn.base import BaseEstimator
 
-TARGETS = ("deleted", "closed", "low_quality", "duplicate", "unanswered")
+TARGETS = ("deleted", "closed", "low_quality", "duplicate", "unanswered", "rejected")
 DEFAULT_MODEL = "stacked"
 QUEUE_MODEL = "triage"
 BASELINES = ("delpredictor", "correa-sureka")

@@ -82,6 +82,9 @@ def keep_site(connection: Connection, site: str, text: str) -> None:
         """
     ).fetchall()
     for database, table in tables:
+        if ("temp", table) in tables:  # the decisions, which are a temporary copy already
+            connection.execute(f"delete from temp.{identifier(table)} where site <> ?", [site])
+            continue
         connection.execute(
             f"create temp view {identifier(table)} as "
             f"from {identifier(database)}.main.{identifier(table)} where site = {literal(site)}"

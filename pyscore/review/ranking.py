@@ -10,6 +10,11 @@ from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.quoting import literal
 from pyscore.warehouse.sites import host_of
 
+_DECIDED = """
+select site, question_id from decisions
+semi join intermediate.int_review_states using (site, question_id, state)
+"""
+
 
 @dataclass(frozen=True)
 class Filters:
@@ -57,7 +62,13 @@ def caveats(
             yield f"No snapshot of {site} has tags, so none of its questions can match."
 
 
-def queue_sql(connection: Connection, models: Sequence[SavedModel], filters: Filters) -> str:
+def queue_sql(
+    connection: Connection,
+    models: Sequence[SavedModel],
+    filters: Filters,
+    *,
+    with_decided: bool = False,
+) -> str:
     """The query for the queue, by the predictions of one saved model for each site."""
     chosen = ", ".join(
         f"({literal(row.site)}, {literal(row.model)}, {literal(row.target)}, "
@@ -71,6 +82,7 @@ def queue_sql(connection: Connection, models: Sequence[SavedModel], filters: Fil
     conditions = {
         f"age_days >= {literal(str(filters.min_age))}": filters.min_age is not None,
         f"age_days <= {literal(str(filters.max_age))}": filters.max_age is not None,
+        f"(site, question_id) not in ({_DECIDED})": not with_decided,
         "is_flagged": filters.flagged,
         f"(site, question_id) in (select site, question_id {tagged})": bool(tags),
     }

@@ -83,10 +83,7 @@ class LiveFeatures:
             with opening(self.path):
                 self.connection.execute(f"attach {literal(str(self.path))} as stored (read_only)")
             try:
-                files = (self.path, self.path.with_name(self.path.name + ".wal"))
-                states = [file.stat() for file in files if file.exists()]
-                stamp = [(state.st_ino, state.st_size, state.st_mtime_ns) for state in states]
-                if stamp != self._stamp:
+                if (stamp := self.folder.stamp()) != self._stamp:
                     self._refresh()
                     self._stamp = stamp
                 yield

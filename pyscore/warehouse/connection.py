@@ -4,16 +4,19 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from pyscore.errors import PyscoreError
+from pyscore.errors import PyscoreError, WarehouseHeld
 from pyscore.warehouse import version
 
 Connection = duckdb.DuckDBPyConnection
+
+# A writer touches this file in the workspace, and the desk then keeps out of its way.
+WANTED = Path("desk", ".wanted")
 
 _SECONDS_OF_PATIENCE = 30
 _SECONDS_OF_SILENCE = 0.5
@@ -60,6 +63,9 @@ def connect(
         started, has_said = time.monotonic(), False
         while True:
             try:
+                if not read_only:
+                    with suppress(OSError):  # There is no such folder without a desk.
+                        (path.parent / WANTED).touch()
                 return duckdb.connect(path, read_only=read_only, config=config)
             except duckdb.ConnectionException:
                 if not read_only:
@@ -108,7 +114,7 @@ def opening(path: Path, *, must_exist: bool = True) -> Iterator[None]:
         yield
     except (duckdb.IOException, duckdb.ConnectionException, duckdb.ResourceInUseException) as error:
         if not isinstance(error, duckdb.IOException) or _IS_LOCKED.search(str(error)):
-            raise PyscoreError(
+            raise WarehouseHeld(
                 f"{path} is held open by {_holder(error)}, such as a notebook, a DuckDB client or "
                 "a running build. Nothing was changed. Close it, then try again."
             ) from None

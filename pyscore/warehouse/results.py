@@ -74,14 +74,14 @@ def tidy(connection: Connection, models_path: Path) -> None:
 def prune(connection: Connection) -> None:
     """Drop the rows of sites, questions and models that are gone, and of pools that held one.
 
-    A named run stays.
+    Named runs and decisions stay.
     """
     sites = "(select coalesce(list(site), []) from snapshots)"
     is_unnamed = f"starts_with(run, '{UNNAMED}')"
     connection.execute(
         f"delete from evaluation_pooled where {is_unnamed} and not list_has_all({sites}, sites)"
     )
-    for name in catalogue.sources():
+    for name in catalogue.sources().keys() - {"decisions"}:
         gone = "site not in (select site from snapshots)"
         if name.startswith("evaluation"):
             key = "run, site, target, protocol, is_outlook"

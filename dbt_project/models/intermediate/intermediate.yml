@@ -92,3 +92,6 @@ models:
 
   - name: int_observed_counts
     description: One row per site, question and dated snapshot, with its score and counts then.
+
+  - name: int_review_states
+    description: One row per site and question, with the state that a decision on it holds for.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pyscore.warehouse import catalogue, results
+from pyscore.warehouse import catalogue, decisions, results
 from pyscore.warehouse.archive import format_1, records
 from pyscore.warehouse.archive.layouts import Layout
 from pyscore.warehouse.archive.plan import Request
@@ -39,6 +39,7 @@ class Hooks:
                 format_1.convert(connection, long_texts, self.workspace, self.say)
             models.create_tables(connection)
             results.create_tables(connection)
+        decisions.copy_into(connection, self.workspace)
 
     def load(
         self,

@@ -5,6 +5,11 @@ with predictions as (
     where model = 'triage'
 ),
 
+decided as (
+    select decisions.* from {{ source('pyscore', 'decisions') }} as decisions
+    semi join {{ ref('int_review_states') }} using (site, question_id, state)
+),
+
 latest as (
     select
         site,
@@ -24,5 +29,6 @@ select
 from predictions
 inner join {{ ref('question_labels') }} as labels using (site, question_id)
 inner join latest using (site)
+anti join decided using (site, question_id)
 where labels.is_deleted is not true and labels.is_closed is not true
 order by predictions.probability desc, labels.asked_at desc, site asc, question_id asc

@@ -15,8 +15,8 @@ models:
 
   - name: queue
     description: >
-      One row per site and open question, the riskiest first, by the predictions of `triage`. It is
-      empty until `pyscore run`, or `train --model triage` and `predict`, has written them.
+      One row per site and open question that is undecided, or has changed since its decision, the
+      riskiest first by `triage`. It is empty until `pyscore run`, or `train --model triage` and `predict`, has written them.
     columns:
       - {name: site, description: The site's name.}
       - {name: question_id, description: The question's post id on that site.}

@@ -31,3 +31,9 @@ models:
       A target. One row per site and question that a whole snapshot shows at 7 days old or more;
       true if no snapshot shows an answer from those 7 days.
     columns: *columns
+
+  - name: rejected
+    description: >
+      A target. One row per site and question that a reviewer has decided on, but for those skipped;
+      true if the decision was to close or delete it.
+    columns: *columns
