@@ -1,11 +1,14 @@
 """What the names of targets, models and queue orders mean, for a reader without the manual."""
 
+import re
+
 TARGETS = {
     "low_quality": "closed, deleted, or with a score below zero",
     "closed": "closed to new answers, for any reason, and not reopened",
     "deleted": "gone from the site, whether a person or the automatic clean-up removed it",
     "duplicate": "closed as a duplicate of another question",
     "unanswered": "without an answer 7 days after it was asked",
+    "closed_or_deleted": "closed or deleted within the next 30 days",
 }
 MODELS = {
     "stacked": "judges a question as it is asked, by its words, its tags and its asker's history",
@@ -15,9 +18,12 @@ MODELS = {
         "from its age and its votes, answers and comments so far"
     ),
     "outlook": "gives the risk that a question is gone by the next dump, from its state now",
+    "outlook-rules": "applies the site's rules for automatic deletion, as a yardstick",
     "delpredictor": "is a published method (Xia and others, 2016), here as a yardstick",
-    "correa-sureka": "is a published method (Correa and Sureka, 2014), here as a yardstick",
+    "correa-sureka": "is an earlier published method (Correa and Sureka), here as a yardstick",
+    "random": "flags questions at random, as a yardstick",
 }
+_OF_THE_PAPER = re.compile(r"delpredictor-.*|text-only-.*|(text|meta)-classifier|single(-th)?")
 ORDERS = {
     "triage": "by the risk now",
     "stacked": "by the risk when asked",
@@ -34,4 +40,6 @@ def of_model(name: str) -> str:
     """The rest of a sentence that starts with the name."""
     if name.endswith("flag-all"):
         return "flags every question: a yardstick that any useful model beats"
+    if _OF_THE_PAPER.fullmatch(name):
+        return "is a part or variant of delpredictor from its paper, here as a yardstick"
     return MODELS.get(name, "is a model of this workspace's own")

@@ -11,14 +11,13 @@ from pyscore.registry import saved_models
 from pyscore.registry.registry import Registry
 from pyscore.registry.saved_models import SavedModel
 from pyscore.reporting import state
-from pyscore.reporting.report import overview, page
+from pyscore.reporting.report import figures, outcomes, page, queues
 from pyscore.reporting.report.content import Row, Site, Study
 from pyscore.review import ranking
 from pyscore.tasks import TASKS, Task
 from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.sites import chosen_sites, reading
 
-QUEUE_LENGTH = 100
 CURVES = 5  # the most models drawn in one chart
 WEIGHTS = 14  # bars in one chart
 
@@ -31,6 +30,8 @@ def write_report(
         names, saved = chosen_sites(connection, site), saved_models.read(connection)
         edited = state.edited_text_shares(connection)
         sites = [_site(registry, connection, name, saved, edited.get(name)) for name in names]
+        studies = [study for each in sites for study in each.studies.values()]
+        queues.fill(connection, [study.queue for study in studies if study.queue])
     if output is None:
         output = folder.path / "reports" / "index.html"
         output.parent.mkdir(exist_ok=True)
@@ -46,14 +47,26 @@ def _site(
     saved: list[SavedModel],
     edited: float | None,
 ) -> Site:
-    totals = overview.totals(connection, name)
-    period, timeline = overview.timeline(connection, name, totals)
+    totals = outcomes.totals(connection, name)
+    a_day = outcomes.asked_a_day(connection, name, totals)
+    period, timeline = outcomes.timeline(connection, name, totals)
     studies = {
-        key: _study(connection, name, task, saved) for key, task in TASKS.items() if key != "triage"
+        key: _study(connection, name, task, saved, a_day)
+        for key, task in TASKS.items()
+        if key != "triage"
     }
-    snapshots = overview.snapshots(connection, name)
-    site = Site(name, snapshots, totals, period, timeline, edited, studies)
-    site.replay = overview.replay(connection, name)
+    site = Site(
+        name=name,
+        snapshots=outcomes.snapshots(connection, name),
+        totals=totals,
+        asked_a_day=a_day,
+        period=period,
+        timeline=timeline,
+        tags=outcomes.by_tag(connection, name),
+        edited_share=edited,
+        studies=studies,
+        replay=figures.replay(connection, name),
+    )
     if (model := studies["asking"].model) is None:
         return site
     try:
@@ -63,25 +76,28 @@ def _site(
     return site
 
 
-def _study(connection: Connection, site: str, task: Task, saved: list[SavedModel]) -> Study:
+def _study(
+    connection: Connection,
+    site: str,
+    task: Task,
+    saved: list[SavedModel],
+    asked_a_day: float | None,
+) -> Study:
     """Of the site's current model if that has this task, else of the first by name that has."""
     model = next((each for each in saved if each.site == site and each.task is task), None)
-    study = Study(model, overview.evaluation(connection, site, task, model))
+    study = Study(model, figures.evaluation(connection, site, task, model))
     drawn = [row for row in study.results if not row["model"].endswith("flag-all")]
     for result in (drawn or study.results)[:CURVES]:
-        name, tested = result["model"], overview.held_out(connection, result)
+        name, tested = result["model"], figures.held_out(connection, result)
         study.rocs[name] = curves.roc(tested).to_dict("records")
         study.precisions[name] = curves.precision_recall(tested).to_dict("records")
         study.calibrations[name] = curves.calibration(tested).to_dict("records")
     if study.results:
-        study.costs = overview.costs(connection, study.results[0])
-        study.groups = overview.groups(connection, study.results[0])
-    study.ranker = ranking.model_for(saved, site, None) if task.is_at_asking else model
-    if study.ranker:
-        first = ranking.Filters(limit=QUEUE_LENGTH)
-        study.queue = connection.sql(
-            ranking.queue_sql(connection, [study.ranker], first)
-        ).to_dicts()
+        a_day = asked_a_day if task.is_at_asking else None
+        study.costs = figures.costs(connection, study.results[0], a_day)
+        study.groups = figures.groups(connection, study.results[0])
+    if ranker := ranking.model_for(saved, site, None) if task.is_at_asking else model:
+        study.queue = queues.read(connection, ranker)
     return study
 
 

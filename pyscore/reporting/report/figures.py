@@ -1,4 +1,4 @@
-"""The report's figures for one site."""
+"""A site's held-out figures, from the saved runs."""
 
 import pandas as pd
 
@@ -11,62 +11,7 @@ from pyscore.warehouse.building.models import Built
 from pyscore.warehouse.connection import Connection, has_table
 from pyscore.warehouse.quoting import literal
 
-_DAYS_IN = {"day": 1, "week": 7, "month": 30}
-
 Rows = list[Row]
-
-
-def snapshots(connection: Connection, site: str) -> Rows:
-    sql = f"""
-        select
-            snapshot_date, is_whole, is_synthetic, tables, posts_rows,
-            coalesce(arrived.questions, 0) as new_questions
-        from snapshots
-        left join (
-            select site, first_seen_on as snapshot_date, count(*) as questions
-            from question_labels where site = {literal(site)} group by all
-        ) as arrived using (site, snapshot_date)
-        where site = {literal(site)}
-        order by snapshot_date
-    """
-    return connection.sql(sql).to_dicts()
-
-
-def totals(connection: Connection, site: str) -> Row:
-    """Each outcome's count, and the number of questions for which it is known."""
-    outcomes = ", ".join(
-        f"count(*) filter (is_{name}) as {name}, count(is_{name}) as {name}_known"
-        for name in ("deleted", "closed", "low_quality")
-    )
-    sql = f"""
-        select
-            count(*) as questions, min(asked_at) as first_at, max(asked_at) as last_at, {outcomes}
-        from question_labels where site = {literal(site)}
-    """
-    return connection.sql(sql).to_dicts()[0]
-
-
-def timeline(connection: Connection, site: str, totals: Row) -> tuple[str, Rows]:
-    """The shortest period that gives few enough bars to be read, and each one's outcomes."""
-    days = (totals["last_at"] - totals["first_at"]).days if totals["questions"] else 0
-    most_bars = min(max(totals["questions"] / 20, 12), 90)
-    period = next((name for name, size in _DAYS_IN.items() if days / size <= most_bars), "quarter")
-    sql = f"""
-        select
-            cast(date_trunc('{period}', asked_at) as date) as starts_on,
-            count(*) filter (is_deleted) as deleted,
-            count(*) filter (is_closed and is_deleted is not true) as closed,
-            count(*) filter (is_low_quality and is_closed is not true and is_deleted is not true)
-                as negative,
-            count(*) - deleted - closed - negative as other,
-            avg(is_deleted::integer) as deleted_share,
-            avg(is_closed::integer) as closed_share,
-            avg(is_low_quality::integer) as low_quality_share
-        from question_labels where site = {literal(site)}
-        group by starts_on
-        order by starts_on
-    """
-    return period, connection.sql(sql).to_dicts()
 
 
 def evaluation(connection: Connection, site: str, task: Task, model: SavedModel | None) -> Rows:
@@ -126,11 +71,22 @@ def groups(connection: Connection, result: Row) -> Rows:
     return connection.sql(_rows_of("groups", result)).order("is_without_asker, askers").to_dicts()
 
 
-def costs(connection: Connection, result: Row) -> Rows:
-    """The ready analysis of review budgets, of one result's predictions alone."""
+def costs(connection: Connection, result: Row, asked_a_day: float | None) -> Rows:
+    """The ready analysis of review budgets, of one result alone: in 1,000 questions, and a day."""
     sql = text_of(analyses()["review_budget"])
     alone = f"with evaluation_predictions as ({_rows_of('predictions', result)}) from ({sql})"
-    return connection.sql(alone).order("budget_percent").to_dicts()
+    budgets = connection.sql(alone).select("budget_percent, threshold, precision, recall")
+    rows = budgets.order("budget_percent").to_dicts()
+    units = {"in_1000": 1000} | ({"a_day": asked_a_day} if asked_a_day else {})
+    for row in rows:
+        reviewed = row["budget_percent"] / 100
+        caught = reviewed * row["precision"]
+        missed = max(result["base_rate"] - caught, 0)
+        for unit, questions in units.items():
+            row[f"reviewed_{unit}"] = questions * reviewed
+            row[f"caught_{unit}"] = questions * caught
+            row[f"missed_{unit}"] = questions * missed
+    return rows
 
 
 def _rows_of(table: str, result: Row) -> str:
