@@ -33,7 +33,7 @@ ORDERS = {
 
 
 def of_target(name: str) -> str:
-    return TARGETS.get(name, "an outcome that this workspace's own dbt model defines")
+    return TARGETS.get(name, "marked by this workspace's own dbt model of that name")
 
 
 def of_model(name: str) -> str:

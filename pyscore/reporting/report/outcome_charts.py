@@ -1,9 +1,9 @@
 """Charts of what became of the questions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from pyscore.reporting.report.chart import PERCENT, Chart, Part, axes, column, line, named_bars
+from pyscore.reporting.report.chart import PERCENT, Chart, Part, axes, column, named_bars
 from pyscore.reporting.report.content import OUTCOMES, Row, Site
 
 TAG_BARS = 15
@@ -24,7 +24,8 @@ _SNAPSHOT_MARKS = 24
 
 def counts(site: Site) -> Chart:
     known = [name for name in _KINDS if site.totals[f"{name}_known"]]
-    labels = _KINDS | {"other": f"not {' or '.join(known)}", "unknown": "not known yet"}
+    other = "none of these" if len(known) == len(_KINDS) else f"not {' or '.join(known)}"
+    labels = _KINDS | {"other": other, "unknown": "not known yet"}
     rows = site.timeline
     bars = [
         {
@@ -50,7 +51,7 @@ def counts(site: Site) -> Chart:
         {"starts_on": row["starts_on"]} | {title: row[name] for name, title in shown.items()}
         for row in rows
     ]
-    return Chart(bars, layout | {"shapes": marks}, numbers)
+    return Chart(bars, layout | {"shapes": [*_shades(rows), *marks]}, numbers)
 
 
 def rates(site: Site) -> Chart | None:
@@ -59,20 +60,8 @@ def rates(site: Site) -> Chart | None:
     drawn = [name for name in OUTCOMES if any(row[f"{name}_rate"] is not None for row in rows)]
     if not drawn:
         return None
-    lines = [
-        line(name.replace("_", " "), rows, "starts_on", f"{name}_rate", color=_COLOURS[name])
-        | {"mode": "lines+markers", "marker": {"size": 4}, **_in_period(site)}
-        | {"error_y": _interval(rows, name) | {"thickness": 0.6, "width": 0}}
-        for name in drawn
-    ]
-    runs = [list(run) for is_old, run in groupby(rows, lambda r: r["is_of_survivors"]) if is_old]
-    shades = [
-        _upright(run[0]["starts_on"], run[-1]["ends_on"])
-        | {"type": "rect", "layer": "below", "fillcolor": "$guide", "opacity": 0.18}
-        | {"line": {"width": 0}, "name": "survivors only", "showlegend": run is runs[0]}
-        for run in runs
-    ]
-    layout = _over_time(site, "share of questions", PERCENT) | {"shapes": shades}
+    lines = [trend for name in drawn for trend in _trends(site, name)]
+    layout = _over_time(site, "share of questions", PERCENT) | {"shapes": _shades(rows)}
     return Chart(lines, layout, _rate_table(rows, ("starts_on", "is_of_survivors"), drawn))
 
 
@@ -88,6 +77,44 @@ def tags(site: Site) -> Chart:
     }
     numbers = _rate_table(site.tags, ("tag",), site.known_outcomes)
     return named_bars(column(rows, "tag"), bars, ("low quality", "tag"), PERCENT, numbers)
+
+
+def _trends(site: Site, name: str) -> Iterator[Part]:
+    """Survivors get a faint line of their own, since the step from it to the rest is no trend."""
+    rows, words = site.timeline, name.replace("_", " ")
+    is_first = True
+    for of_survivors in (False, True):
+        # `is_fit_for_deleted` has already left the survivors out.
+        rates = [
+            rate if (row["is_of_survivors"] and name != "deleted") == of_survivors else None
+            for row, rate in zip(rows, column(rows, f"{name}_rate"), strict=True)
+        ]
+        if all(rate is None for rate in rates):
+            continue
+        yield {
+            "name": words,
+            "x": column(rows, "starts_on"),
+            "y": rates,
+            "mode": "lines+markers",
+            "line": {"color": _COLOURS[name], "dash": "dot" if of_survivors else "solid"},
+            "marker": {"size": 5},
+            "opacity": 0.5 if of_survivors else 1,
+            "error_y": _interval(rows, name) | {"thickness": 0.6, "width": 0},
+            "legendgroup": name,
+            "showlegend": is_first,
+            **_in_period(site),
+        }
+        is_first = False
+
+
+def _shades(rows: Sequence[Row]) -> list[Part]:
+    runs = [list(run) for is_old, run in groupby(rows, lambda r: r["is_of_survivors"]) if is_old]
+    return [
+        _upright(run[0]["starts_on"], run[-1]["ends_on"])
+        | {"type": "rect", "layer": "below", "fillcolor": "$guide", "opacity": 0.18}
+        | {"line": {"width": 0}, "name": "survivors only", "showlegend": run is runs[0]}
+        for run in runs
+    ]
 
 
 def _rate_table(rows: Sequence[Row], keys: Sequence[str], outcomes: Sequence[str]) -> list[Row]:
@@ -108,6 +135,7 @@ def _in_period(site: Site) -> Part:
 
 def _over_time(site: Site, title: str, y: Part) -> Part:
     x = {"type": "date", "showgrid": False, "hoverformat": _DATES.get(site.period, "%e %b %Y")}
+    x["ticklabelmode"] = "period"
     layout = axes(f"{site.period} of asking", x, title, y)
     return layout | {"hovermode": "x unified", "showlegend": True}
 

@@ -87,8 +87,9 @@ def _texts(connection: Connection, queue: Queue) -> dict[int, str]:
         left join (from question_text where site = {site}) as asked using (question_id)
         left join latest using (question_id)
     """
+    spaced = "regexp_replace(html_text, '<(br|/(p|li|td|th|pre|h[1-6]))\\b[^>]*>', ' ', 'g')"
     # With room for entities and runs of spaces, which then shrink.
-    plain = f"left(regexp_replace(html_text, '<[^>]*>', '', 'g'), {4 * TEXT_LENGTH})"
+    plain = f"left(regexp_replace({spaced}, '<[^>]*>', '', 'g'), {4 * TEXT_LENGTH})"
     found = connection.execute(f"select question_id, {plain} from ({sql})", [f"[{ids}]"])
     return {key: " ".join(html.unescape(text).split()) for key, text in found.fetchall()}
 

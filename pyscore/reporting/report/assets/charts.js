@@ -22,7 +22,7 @@ function figureOf(chart, palette) {
     paper_bgcolor: colour("card"),
     plot_bgcolor: colour("card"),
     hoverlabel: { bgcolor: colour("card"), font: { color: colour("ink") }, namelength: -1 },
-    legend: { orientation: "h", traceorder: "normal", x: 0, y: 1.02, yanchor: "bottom" },
+    legend: { orientation: "h", traceorder: "normal", tracegroupgap: 0, x: 0, y: 1.02, yanchor: "bottom" },
     xaxis: axis,
     yaxis: axis,
   };
