@@ -161,3 +161,16 @@ def pyscore_cli():
         return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Chromium, driven by Playwright."""
+    from playwright.sync_api import sync_playwright
+
+    program = os.environ.get("PYSCORE_TEST_CHROMIUM") or shutil.which("chromium")
+    if not program:
+        report = pytest.fail if os.environ.get("CI") else pytest.skip
+        report("Chromium is not on PATH; install it, or set PYSCORE_TEST_CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])

@@ -1,47 +1,36 @@
-import json
-import os
-import shutil
+"""What the report says, read without a browser."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from lxml import html
-from playwright.sync_api import sync_playwright
+from scipy.stats import binomtest
 
+from pyscore.learning import catalog
+from pyscore.pages import meanings
+from pyscore.reporting.report import queues
 from tests import sites
-
-HOSTILE = """</script><img src=x onerror="document.title='ran'">{{ 7*7 }}<a href='//x'>"""
-
-
-def charts(page):
-    return {
-        card.findtext("h3"): json.loads(card.find("div[@data-chart]").get("data-chart"))["data"]
-        for card in page.xpath("//div[div/@data-chart]")
-    }
+from tests.reporting.reading import charts, held_questions, numbers, text_of
 
 
 @pytest.fixture(scope="module")
-def page(trained, tmp_path_factory):
-    return html.parse(trained.report(output=tmp_path_factory.mktemp("report") / "north.html"))
+def page(north_report):
+    return html.parse(north_report)
 
 
 @pytest.fixture(scope="module")
-def every_site(all_sites, tmp_path_factory):
-    return all_sites.report(output=tmp_path_factory.mktemp("report") / "all.html")
+def articles(every_site):
+    return {part.findtext("h1"): part for part in html.parse(every_site).findall(".//article")}
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = os.environ.get("PYSCORE_TEST_CHROMIUM") or shutil.which("chromium")
-    if not program:
-        report = pytest.fail if os.environ.get("CI") else pytest.skip
-        report("Chromium is not on PATH; install it, or set PYSCORE_TEST_CHROMIUM")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+def bar_totals(page):
+    [chart] = (each for title, each in charts(page).items() if title.startswith("Questions by"))
+    return {bar["name"]: sum(bar["y"]) for bar in chart["data"]}
 
 
 def test_the_area_under_each_curve_is_the_figure_in_the_table(trained, page):
     results = trained.query("from evaluation_results").set_index("model")
-    drawn = charts(page)
+    drawn = {title: chart["data"] for title, chart in charts(page).items()}
     assert {line["name"] for line in drawn["ROC"]} >= {"stacked", "delpredictor", "correa-sureka"}
     for roc, pr in zip(drawn["ROC"][:-1], drawn["Precision and recall"], strict=False):
         result = results.loc[roc["name"]]
@@ -54,7 +43,7 @@ def test_the_riskiest_tenth_has_one_value(trained, page):
         "select precision_at_top from evaluation_results where model = 'stacked'"
     ).values
     rows = [[cell.text for cell in row] for row in page.xpath("//table[@class='costs']/tbody/tr")]
-    [tenth] = (row for row in rows if row[1] == "100")
+    [tenth] = (row for row in rows if row[0].strip() == "10%")
     [tile] = page.xpath("//div[span='Riskiest tenth']/strong/text()")
     assert tenth[4] == tile == f"{share:.1%}"
 
@@ -78,18 +67,14 @@ def test_figures_of_other_features_are_not_shown_as_the_models(trained, copy_of)
 
 
 def test_bars_hold_every_question_once(page, dumps):
-    [chart] = (bars for title, bars in charts(page).items() if title.startswith("Questions by"))
-    bars = {bar["name"]: sum(bar["y"]) for bar in chart}
+    bars = bar_totals(page)
     expected = sites.questions(dumps / "north")
     assert sum(bars.values()) == len(expected)
     assert bars["deleted"] == expected.is_deleted.sum()
 
 
-def test_sites_without_a_model_say_what_is_missing(every_site):
-    texts = {
-        article.findtext("h1"): " ".join(article.text_content().split())
-        for article in html.parse(every_site).findall(".//article")
-    }
+def test_sites_without_a_model_say_what_is_missing(articles):
+    texts = {name: text_of(article) for name, article in articles.items()}
     assert "100.0% of the questions have no edit history" in texts["bare"]
     assert "No model yet. pyscore run" in texts["bare"]
     assert "post-edit" not in texts["once"]
@@ -105,6 +90,8 @@ def test_outlook_stands_apart_and_synthetic_data_is_named(trained, copy_of):
     page = html.parse(workspace.report())
     [apart] = page.xpath("//section[@class='apart']")
     assert "ROC AUC" in apart.text_content()
+    assert "In this run outlook is better than chance" in text_of(apart)
+    assert "a day" not in text_of(apart)
     apart.drop_tree()
     rest = page.find(".//main").text_content()
     assert "ROC AUC" not in rest
@@ -112,42 +99,157 @@ def test_outlook_stands_apart_and_synthetic_data_is_named(trained, copy_of):
     assert "This site is synthetic" in rest
 
 
-def test_choice_of_site_draws_that_site(browser, every_site):
-    tab = browser.new_page()
-    tab.goto(every_site.as_uri())
-    tab.select_option("#site", label="bare")
-    tab.wait_for_selector("article:not([hidden]):has(h1:text-is('bare')) .bars")
-    assert tab.locator("h1:visible").all_inner_texts() == ["bare"]
-
-
-def test_page_works_offline_on_a_phone_and_post_text_is_inert(browser, trained, copy_of):
+def test_it_says_what_the_names_mean_and_whether_the_model_beats_chance(trained, page, copy_of):
+    text = text_of(page.find(".//main"))
+    assert "low quality means closed, deleted, or with a score below zero" in text
+    for name in trained.query("from evaluation_results")["model"]:
+        assert f"{name} {meanings.of_model(name)}" in text
+    assert "It is better than chance" in text
     workspace = copy_of(trained)
     with workspace.connect(read_only=False) as connection:
-        connection.execute("update raw.raw_posts set title = $1, tags = [$1]", [HOSTILE])
-        connection.execute("update predictions set reasons = [?]", [HOSTILE])
-        for table in ("evaluation_results", "evaluation_predictions"):
-            connection.execute(
-                f"update {table} set model = ? where model = 'delpredictor'", [HOSTILE]
+        connection.execute("update saved_models set verdict = 'chance'")
+    assert "It is no better than chance" in text_of(html.parse(workspace.report()).find(".//main"))
+
+
+def test_every_built_in_name_has_a_meaning():
+    assert meanings.of_model("mine") not in map(meanings.of_model, catalog.recipes())
+    assert meanings.of_target("mine") not in map(meanings.of_target, catalog.TARGETS)
+
+
+def test_the_tiles_give_one_overall_rate(page):
+    assert text_of(page.find(".//article/div[@class='tiles']")).count("%") == 1
+    assert text_of(page.find(".//section/div[@class='tiles']")).count("%") == 1  # of the riskiest
+
+
+def test_budgets_are_in_questions_a_day_at_the_recent_rate(page, dumps):
+    asked = sites.questions(dumps / "north").CreationDate
+    a_day = (asked > asked.max() - pd.Timedelta(days=90)).sum() / 90
+    budgets = numbers(page, "By the share reviewed").set_index("budget_percent")
+    assert budgets["reviewed_a_day"][10] == pytest.approx(a_day / 10, abs=1e-5)
+    [cell] = page.xpath("//table[@class='costs']/tbody/tr[1]/td[2]")
+    assert text_of(cell) == f"1 in {100 / a_day:.0f} days 10 in 1,000"
+
+
+def test_rates_by_tag_are_those_of_the_labels(trained, page):
+    tagged = trained.query(
+        "select unnest(tags) as tag, label "
+        "from question_text inner join low_quality using (site, question_id)"
+    )
+    expected = tagged.groupby("tag")["label"].agg(["sum", "size"]).query("size >= 20")
+    found = numbers(page, "Low quality by tag").set_index("tag")
+    assert sorted(found.index) == sorted(expected.index) != []
+    for tag, (bad, size) in expected.iterrows():
+        interval = binomtest(bad, size).proportion_ci(method="wilson")
+        shown = found.loc[tag, ["low_quality_rate", "low_quality_low", "low_quality_high"]]
+        assert shown.tolist() == pytest.approx([bad / size, *interval], abs=1e-4)
+    assert len(page.xpath("//table[@class='by-tag']/tbody/tr")) == len(expected)
+
+
+def test_survivors_and_thin_periods_make_no_trend(north, copy_of):
+    workspace = copy_of(north)
+    with workspace.connect(read_only=False) as connection:
+        # Three months of survivors, four seen young, and a last one of 15 questions, all deleted.
+        connection.execute("""
+            create or replace table question_labels as
+            select * exclude (n, month) replace (
+                timestamp '2020-01-15' + to_months(month) as asked_at,
+                date '2020-02-01' + to_months(if(month < 3, 24, month)) as first_seen_on,
+                month = 7 or month >= 3 and n % 5 = 0 as is_deleted,
+                month = 7 or month >= 3 and n % 5 = 0 as is_low_quality,
+                month >= 3 as is_fit_for_deleted,
+                true as is_fit_for_low_quality
             )
-    path = workspace.report()
-    assert path == workspace.path / "reports" / "index.html"
+            from (select *, row_number() over () - 1 as n, n // 100 as month from question_labels)
+            where n < 715
+        """)
+    page = html.parse(workspace.report())
+    chart = charts(page)["Outcome rates"]
+    lines = {(line["name"], line["line"]["dash"]): line["y"] for line in chart["data"]}
+    assert lines["deleted", "solid"] == [None] * 3 + [0.2] * 4 + [None]
+    assert lines["low quality", "solid"] == lines["deleted", "solid"]
+    assert lines["low quality", "dot"] == [0] * 3 + [None] * 5
+    assert ("deleted", "dot") not in lines
+    [shade] = chart["layout"]["shapes"]
+    assert (shade["x0"], shade["x1"]) == ("2020-01-01", "2020-04-01")
+    assert "Do not compare the shaded periods" in text_of(page.find(".//main"))
 
-    tab, events = browser.new_page(viewport={"width": 360, "height": 740}), []
-    tab.on("request", lambda request: events.append(request.url))
-    tab.on("console", lambda message: events.append(message.text))
-    tab.on("pageerror", events.append)
-    tab.goto(path.as_uri())
-    assert events == [path.as_uri()]
-    assert tab.locator(".chart:has(.trace)").count() == tab.locator(".chart").count() >= 8
-    assert tab.evaluate("document.documentElement.scrollWidth") == 360
-    assert (tab.title(), tab.locator("img, .chart a").count()) == ("north · pyscore", 0)
-    assert tab.locator(".question a").first.inner_text() == HOSTILE
-    assert HOSTILE in tab.locator(".legendtext").all_text_contents()
 
-    ages = sorted(trained.queue(limit=100).age_days)
-    for expected in (ages[::-1], ages):
-        tab.get_by_role("button", name="Age").click()
-        shown = tab.locator(".age").evaluate_all("cells => cells.map(c => +c.dataset.value)")
-        assert shown == expected
-    tab.get_by_role("searchbox").fill(f"#{trained.queue(limit=1).question_id[0]}")
-    assert 1 <= tab.locator(".queue tbody tr:visible").count() < 20
+def test_unknown_outcomes_are_not_drawn_as_none(articles, dumps):
+    questions = sites.questions(dumps / "north")
+    is_bad = questions.ClosedDate.notna() | (questions.Score < 0)
+    unwatched = (questions.first_day == sites.LATEST) & ~is_bad
+    assert bar_totals(articles["north"])["not known yet"] == unwatched.sum() > 0
+    assert "none of these" not in bar_totals(articles["once"])
+    assert "not closed or negative" in bar_totals(articles["once"])
+    assert "Deletions are not known" in text_of(articles["once"])
+    assert "no trend to show" in text_of(articles["tiny"])
+
+
+def test_every_axis_has_a_title(page):
+    for chart in charts(page).values():
+        assert chart["layout"]["xaxis"]["title"]["text"]
+        assert chart["layout"]["yaxis"]["title"]["text"]
+
+
+def test_a_models_colour_does_not_follow_its_rank(trained, page, copy_of):
+    workspace = copy_of(trained)
+    with workspace.connect(read_only=False) as connection:
+        connection.execute("update evaluation_results set roc_auc = 1 - roc_auc")
+    before, after = (
+        {line["name"]: line["line"]["color"] for line in charts(each)["ROC"]["data"]}
+        for each in (page, html.parse(workspace.report()))
+    )
+    assert list(before) != list(after)
+    assert before == after
+    assert len(set(before.values())) == len(before)
+
+
+def test_in_sample_risks_are_nowhere_in_the_file(trained, page):
+    ranked = trained.queue(limit=None)
+    honest, learned = ranked[~ranked.is_in_sample], ranked[ranked.is_in_sample]
+    assert len(honest) and len(learned)
+    held = held_questions(page)
+    first, rest = held[: len(honest)], held[len(honest) :]
+    assert first.question_id.tolist() == honest.question_id.tolist()
+    assert first.probability.tolist() == pytest.approx(honest.probability.tolist(), abs=1e-5)
+    assert set(rest.question_id) == set(learned.question_id)
+    assert rest.age_days.is_monotonic_increasing
+    assert rest.probability.isna().all() and not rest.is_flagged.any() and not any(rest.reasons)
+    assert f"learned from {len(learned)} of these questions" in text_of(page.find(".//main"))
+
+
+def test_triage_ranks_the_queue_with_each_questions_latest_text(trained, copy_of, dumps):
+    workspace = copy_of(trained)
+    workspace.train("triage")
+    workspace.predict()
+    page = html.parse(workspace.report())
+    held = held_questions(page)
+    assert held.question_id.tolist() == workspace.queue(limit=None).question_id.tolist()
+    assert held.probability.notna().all()
+    assert "Ranked by triage" in text_of(page.find(".//main"))
+    bodies = sites.questions(dumps / "north").Body
+    for question in held.itertuples():
+        expected = "".join(html.fromstring(bodies[question.question_id]).text_content().split())
+        assert expected.startswith("".join(question.text.removesuffix("…").split()))
+        assert question.text
+
+
+@pytest.mark.parametrize(("bound", "value"), [("MAX_QUESTIONS", 50), ("MAX_BYTES", 20_000)])
+def test_a_queue_past_the_files_bounds_is_cut_and_says_so(
+    trained, page, bound, value, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(queues, bound, value)
+    cut = html.parse(trained.report(output=tmp_path / "cut.html"))
+    held, every = (held_questions(each).question_id.tolist() for each in (cut, page))
+    assert held == every[: len(held)]
+    assert 20 < len(held) <= queues.MAX_QUESTIONS
+    assert len(cut.xpath("//@data-questions")[0]) <= queues.MAX_BYTES
+    assert f"the first {len(held)} of the {len(every)} open" in text_of(cut.find(".//main"))
+
+
+def test_a_run_of_flag_all_alone_has_no_budgets(north, copy_of):
+    workspace = copy_of(north)
+    workspace.evaluate("flag-all")
+    text = text_of(html.parse(workspace.report()).find(".//main"))
+    assert "not shown to be better than chance" in text
+    assert "review budget" not in text

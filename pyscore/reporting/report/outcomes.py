@@ -73,7 +73,7 @@ def timeline(connection: Connection, site: str, totals: Row) -> tuple[str, Rows]
     period = next((name for name, size in _DAYS_IN.items() if days / size <= most_bars), "year")
     columns = {"deleted": "is_deleted", "closed": "is_closed", "negative": "score"}
     unknowns = [f"{column} is null" for name, column in columns.items() if totals[f"{name}_known"]]
-    is_too_young = "is_fit and not is_fit_for_low_quality"
+    is_too_young = "not is_fit_for_low_quality and last_seen_on < asked_at + interval 7 day"
     is_unknown = " or ".join(["is_low_quality is null", is_too_young, *unknowns])
     sql = f"""
         select

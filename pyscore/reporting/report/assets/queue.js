@@ -7,7 +7,8 @@ const ORDERS = {
   score: (a, b) => (a.score ?? 0) - (b.score ?? 0),
 };
 
-const whole = (number) => number?.toLocaleString("en", { maximumFractionDigits: 0 }) ?? "–";
+const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0, roundingMode: "halfEven" });
+const whole = (number) => (number === null ? "–" : WHOLE.format(number));
 
 async function unpack(packed) {
   const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
@@ -46,8 +47,8 @@ function entryOf(question, pattern, foldedFrom) {
   part(".risk small").textContent = question.is_flagged ? "flagged" : "";
   part(".title").textContent = question.title;
   if (question.link) part(".title").href = question.link;
-  part(".text").textContent = question.text;
-  part(".text").classList.toggle("folded", isLong);
+  part(".excerpt").textContent = question.text;
+  part(".excerpt").classList.toggle("folded", isLong);
   part(".unfold").hidden = !isLong;
   part(".tags").replaceChildren(...items("span", question.tags));
   part(".facts").textContent =
@@ -85,7 +86,7 @@ function setUpQueue(queue) {
   more.addEventListener("click", () => show(false));
   list.addEventListener("click", ({ target }) => {
     if (!target.matches(".unfold")) return;
-    const isFolded = target.closest("li").querySelector(".text").classList.toggle("folded");
+    const isFolded = target.closest("li").querySelector(".excerpt").classList.toggle("folded");
     target.ariaExpanded = String(!isFolded);
     target.textContent = isFolded ? "More text" : "Less text";
   });
