@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from pyscore import audit as auditing
     from pyscore import running, upgrading
-    from pyscore.api import fetching
+    from pyscore.api import fetching, rounds
     from pyscore.evaluation import dataset, publishing, runs
     from pyscore.evaluation import entry as evaluating
     from pyscore.evaluation import experiment as experiments
@@ -56,6 +56,7 @@ else:
     refining = LazyModule("pyscore.refinement.refine")
     registry = LazyModule("pyscore.registry.registry")
     reviewing = LazyModule("pyscore.review.queue")
+    rounds = LazyModule("pyscore.api.rounds")
     running = LazyModule("pyscore.running")
     runs = LazyModule("pyscore.evaluation.runs")
     scorer = LazyModule("pyscore.scoring.scorer")
@@ -196,13 +197,32 @@ class Workspace:
     ) -> DataFrame:
         """Add the site's newest questions, build, and give them scored, the riskiest first.
 
-        With `recheck`, ask again for known questions instead, so that closures and deletions
-        become labels. `limit` and `tag` narrow the questions. `host` is the site's address, and
-        `base_url` the API's. If a call fails, the replies before it are loaded all the same.
+        Their comments, answers and askers come with them. A site with no dump and no model gets
+        `stacked` and `triage`. With `recheck`, ask again for known questions instead, so that
+        closures and deletions become labels. `limit` and `tag` narrow the questions. `host` is the
+        site's address, and `base_url` the API's. If a call fails, the replies before it are loaded
+        all the same.
 
         >>> workspace.fetch("travel", limit=100)[["title", "state", "previous_state"]]
         """
         return fetching.fetch(self._registry, site, recheck, limit, tag, host, base_url)
+
+    def refresh(
+        self,
+        site: str,
+        *,
+        every: str | float = "10m",
+        host: str | None = None,
+        base_url: str | None = None,
+    ) -> None:
+        """One round: fetch the new questions, recheck others, build, train if due, and predict.
+
+        `every` ("90s", "10m", "2h", or seconds) is how often you call it, so that it spends only
+        its share of the day's API quota. What a failed round leaves undone, the next one does.
+
+        >>> workspace.refresh("travel", every="30m")
+        """
+        rounds.refresh(self._registry, site, every, host, base_url)
 
     def connect(self, *, read_only: bool = True) -> Connection:
         """A DuckDB connection to the warehouse. Close it before anything writes there.

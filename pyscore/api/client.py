@@ -13,9 +13,12 @@ from urllib.parse import quote_plus
 
 import requests
 
+from pyscore.api.quota import Quota
 from pyscore.errors import PyscoreError
 
 Page = dict[str, Any]
+Check = Callable[[dict[str, Any]], bool]  # whether an item is of the kind that was asked for
+Parameter = int | str | None
 
 DEFAULT_URL = "https://api.stackexchange.com/2.3"
 URL_VARIABLE = "PYSCORE_API_URL"
@@ -33,7 +36,8 @@ _MAX_REPLY_BYTES = 50_000_000  # a full page is about 1 MB
 class Client:
     """Yields reply pages, each stamped with `fetched_at`. A failed call raises `PyscoreError`.
 
-    `wait_file` carries a `backoff` over to the next command.
+    `wait_file` carries a `backoff` over to the next command, and a file beside it the quota.
+    No call is made once `calls` has reached `budget`.
     """
 
     def __init__(
@@ -47,6 +51,10 @@ class Client:
         self._wait_file = wait_file
         self._say = say
         self._quota: int | None = None
+        self.quota = Quota(wait_file.with_name(".api-quota"), self._url, has_key=bool(self._key))
+        self.calls = 0
+        self.budget: int | None = None
+        self._is_throttled = self._has_said_spent = False
 
     def newest(self, limit: int, tag: str | None = None) -> Iterator[Page]:
         size = min(limit, PAGE_SIZE)
@@ -54,10 +62,12 @@ class Client:
             if number > _PAGES_WITHOUT_KEY and not self._key:
                 self._say(f"The API gives no further pages without a key in ${KEY_VARIABLE}.")
                 return
-            if self._is_quota_spent():
+            if not self.may_call():
                 return
-            page = self._call("questions", page=number, pagesize=size, tagged=tag)
-            yield page | {"items": page["items"][: limit - start]}
+            page = self._call("questions", _is_question, page=number, pagesize=size, tagged=tag)
+            has_more = page["has_more"] or len(page["items"]) > limit - start
+            items = page["items"][: limit - start]
+            yield page | {"items": items, "has_more": has_more, "is_newest": True}
             if not (page["has_more"] and page["items"]):
                 return
 
@@ -69,13 +79,31 @@ class Client:
             yield page
         yield from self._ask_for(missing)
 
+    def listing(
+        self, route: str, ids: Sequence[int], fits: Check, pages: int, **parameters: Parameter
+    ) -> Iterator[Page]:
+        """At most `pages` of a route such as `users/{}/posts`, newest first, for up to 100 ids."""
+        method = route.format(";".join(map(str, ids)))
+        for number in range(1, min(pages, _PAGES_WITHOUT_KEY) + 1):
+            if not self.may_call():
+                return
+            yield (page := self._call(method, fits, page=number, pagesize=PAGE_SIZE, **parameters))
+            if not (page["has_more"] and page["items"]):
+                return
+
+    def may_call(self) -> bool:
+        is_over_budget = self.budget is not None and self.calls >= self.budget
+        return not (self._is_throttled or is_over_budget or self._is_quota_spent())
+
     def _ask_for(self, question_ids: Sequence[int]) -> Iterator[Page]:
         """Only a complete reply gets `asked_ids`, and so shows that an id is missing."""
         for start in range(0, len(question_ids), PAGE_SIZE):
-            if self._is_quota_spent():
+            if not self.may_call():
                 return
             asked = list(question_ids[start : start + PAGE_SIZE])
-            page = self._call(f"questions/{';'.join(map(str, asked))}", pagesize=PAGE_SIZE)
+            page = self._call(
+                f"questions/{';'.join(map(str, asked))}", _is_question, pagesize=PAGE_SIZE
+            )
             if page["has_more"] or not ids_on([page]) <= set(asked):
                 self._say("A reply was incomplete, so no question that it lacks counts as deleted.")
                 yield page
@@ -84,28 +112,34 @@ class Client:
 
     def _is_quota_spent(self) -> bool:
         is_spent = self._quota is not None and self._quota <= 0
-        if is_spent:
+        if is_spent and not self._has_said_spent:
+            self._has_said_spent = True
             remedy = "" if self._key else f", or put a key in ${KEY_VARIABLE}"
             self._say(f"Stopped early: today's API quota is used up. Go on tomorrow{remedy}.")
         return is_spent
 
-    def _call(self, method: str, **parameters: int | str | None) -> Page:
+    def _call(self, method: str, fits: Check, **parameters: Parameter) -> Page:
         self._wait()
+        self.calls += 1
+        self.quota.note(self.quota.remaining() - 1)
         status, reply = self._get(method, parameters)
         if isinstance(backoff := reply.get("backoff"), int | float):
             self._wait_file.write_text(str(time.time() + backoff + _BACKOFF_MARGIN))
+        if isinstance(quota := reply.get("quota_remaining"), int):
+            self._quota = quota
+            self.quota.note(quota)
         if "error_id" in reply:
             remedies = {
                 "bad_parameter": f"Check the site's name (or give --host) and ${KEY_VARIABLE}.",
                 "throttle_violation": "Wait before you try again.",
             }
             name = str(reply.get("error_name"))
+            self._is_throttled = name == "throttle_violation"
             cause = f"refused the call ({name}: {reply.get('error_message')})"
             raise self._failure(cause, remedies.get(name, "Try again later."))
-        if status != 200 or not _is_page(reply):
-            raise self._failure(f"did not answer with a page of questions (HTTP {status})")
-        quota = reply.get("quota_remaining")
-        self._quota = quota if isinstance(quota, int) else None
+        if status != 200 or not _is_page(reply, fits):
+            wanted = "questions" if fits is _is_question else "what was asked for"
+            raise self._failure(f"did not answer with a page of {wanted} (HTTP {status})")
         return {
             "items": reply["items"],
             "has_more": reply["has_more"],
@@ -176,12 +210,13 @@ def ids_on(pages: Sequence[Page]) -> set[int]:
     return {item["question_id"] for page in pages for item in page["items"]}
 
 
-def _is_page(reply: Page) -> bool:
+def _is_question(item: dict[str, Any]) -> bool:
+    return isinstance(item.get("question_id"), int)
+
+
+def _is_page(reply: Page, fits: Check) -> bool:
     return (
         isinstance(reply.get("has_more"), bool)
         and isinstance(reply.get("items"), list)
-        and all(
-            isinstance(item, dict) and isinstance(item.get("question_id"), int)
-            for item in reply["items"]
-        )
+        and all(isinstance(item, dict) and fits(item) for item in reply["items"])
     )

@@ -3,15 +3,17 @@
 import gzip
 import json
 import re
-from collections.abc import Iterator
-from datetime import UTC, datetime
+import time
+from collections.abc import Iterable
+from datetime import UTC, date, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from pyscore.api import NEWEST, RECHECKED, fetched
+from pyscore.api import NEWEST, RECHECKED, fetched, learning
 from pyscore.api.client import PAGE_SIZE, Client, Page, ids_on
+from pyscore.api.further import Further, owner_of
 from pyscore.dumps import names
 from pyscore.errors import PyscoreError
 from pyscore.loading.build import build
@@ -40,71 +42,124 @@ def fetch(
         raise PyscoreError(f"The limit must be from 1 to {MAX_QUESTIONS:,} questions.")
     if recheck and tag:
         raise PyscoreError("A recheck asks for known questions of any tag. Leave out --tag.")
-    if names.host_in(site) == site.lower():
-        site, host = names.site_in(site), host or site
 
     with folder.changing():
-        due: list[int] = []
+        visit = Visit(folder, site, host, base_url)
+        if recheck:
+            visit.recheck(_due(folder, visit.site, limit))
+        else:
+            visit.gather(visit.client.newest(limit, tag))
+        if not visit.question_ids:
+            raise visit.failure or visit.no_questions()
+        visit.look_further(is_every_newest=not (recheck or tag))
+        questions = _load_and_score(registry, visit)
+    visit.raise_failure()
+    return questions
+
+
+class Visit:
+    """The calls of one fetch or round, and the pages that they gave. Hold the folder meanwhile."""
+
+    def __init__(self, folder: Folder, site: str, host: str | None, base_url: str | None) -> None:
+        if names.host_in(site) == site.lower():
+            site, host = names.site_in(site), host or site
         if folder.warehouse.exists():
             # Opened to write, so that no quota is spent on a warehouse that is held open.
             with folder.connect(read_only=False) as connection:
                 known_host = fetched.real_host(connection, site)
-                host = host or known_host
-                due = fetched.due_for_recheck(connection, site, limit) if recheck else []
-        if recheck and not due:
+            host = host or known_host
+        self._folder, self.site = folder, site
+        self._api_site = re.sub(r"(\.stackexchange)?\.com$", "", host or site)
+        self.client = Client(self._api_site, base_url, folder.path / ".api-backoff", folder.say)
+        self.pages: list[Page] = []
+        self.failure: PyscoreError | None = None
+
+    @property
+    def question_ids(self) -> set[int]:
+        return ids_on(self.pages).union(*(page.get("asked_ids", ()) for page in self.pages))
+
+    def gather(self, replies: Iterable[Page]) -> None:
+        try:
+            for page in replies:
+                self.pages.append(page)
+                self._folder.say(f"Page {len(self.pages)}: {len(page['items'])} questions")
+        except PyscoreError as failure:
+            self.failure = failure
+
+    def recheck(self, question_ids: list[int]) -> None:
+        start = len(self.pages)
+        self.gather(self.client.recheck(question_ids))
+        asked = {each for page in self.pages[start:] for each in page.get("asked_ids", ())}
+        if len(asked) >= PAGE_SIZE and not ids_on(self.pages[start:]):
             raise PyscoreError(
-                f"No questions of {site!r} are known yet. Fetch without --recheck first."
-            )
-        api_site = re.sub(r"(\.stackexchange)?\.com$", "", host or site)
-        client = Client(api_site, base_url, folder.path / ".api-backoff", folder.say)
-        pages, failure = _gather(folder, client.recheck(due) if due else client.newest(limit, tag))
-        question_ids = ids_on(pages).union(*(page.get("asked_ids", ()) for page in pages))
-        if len(question_ids) >= PAGE_SIZE and not ids_on(pages):
-            raise PyscoreError(
-                f"The API knows none of {len(question_ids):,} questions of {site}, so "
-                f"{api_site!r} is probably not the same site. Nothing was changed. "
+                f"The API knows none of {len(asked):,} questions of {self.site}, so "
+                f"{self._api_site!r} is probably not the same site. Nothing was changed. "
                 "Give the right address with --host."
             )
-        if not question_ids:
-            raise failure or PyscoreError(
-                f"The API has no questions for {api_site!r}. Check the site and the tag."
-            )
-        questions = _load_pages(registry, site, pages, question_ids)
-    if failure:
-        raise PyscoreError(
-            f"{failure}\nThe {len(questions):,} questions answered for before that were "
-            "loaded. No other counts as deleted."
+
+    def look_further(self, *, is_every_newest: bool, turn: int | None = None) -> None:
+        """Add comments, answers and askers to the pages. `turn` is the number of a round."""
+        known = fetched.Known()
+        if self._folder.warehouse.exists():
+            owners = {owner_of(item) for page in self.pages for item in page["items"]}
+            with self._folder.connect() as connection:
+                ids = list(ids_on(self.pages)), list(filter(None, owners))
+                known = fetched.known(connection, self.site, today(), *ids)
+        if known.has_other_source_today:
+            return
+        further = Further(self.client, self.pages, known, self._folder.say, is_every_newest)
+        if not self.failure:
+            further.ask(turn or 0)
+        self.pages = further.pages(keeps_fuller=turn is not None)
+
+    def load(self) -> None:
+        """The pages get one time, so that they describe one moment of one day."""
+        now = datetime.fromtimestamp(time.time(), UTC)
+        with TemporaryDirectory(prefix=".fetch-", dir=self._folder.path) as draft:
+            stem = f"api-{now:%H%M%S-%f}"
+            files = [Path(draft, f"{stem}-{n:03}.json.gz") for n in range(len(self.pages))]
+            for file, page in zip(files, self.pages, strict=True):
+                stamped = page | {"fetched_at": int(now.timestamp())}
+                file.write_bytes(gzip.compress(json.dumps(stamped).encode()))
+            found = find(files, self.site, now.date(), None)
+            build(self._folder, request=Request(found, is_only_copy=True))
+
+    def no_questions(self) -> PyscoreError:
+        return PyscoreError(
+            f"The API has no questions for {self._api_site!r}. Check the site and the tag."
         )
-    return questions
+
+    def raise_failure(self) -> None:
+        if self.failure:
+            raise PyscoreError(
+                f"{self.failure}\nThe {len(self.question_ids):,} questions answered for before "
+                "that were loaded. No other counts as deleted."
+            )
 
 
-def _gather(folder: Folder, replies: Iterator[Page]) -> tuple[list[Page], PyscoreError | None]:
-    pages = []
-    try:
-        for page in replies:
-            pages.append(page)
-            folder.say(f"Page {len(pages)}: {len(page['items'])} questions")
-    except PyscoreError as failure:
-        return pages, failure
-    return pages, None
+def today() -> date:
+    return datetime.fromtimestamp(time.time(), UTC).date()
 
 
-def _load_pages(
-    registry: Registry, site: str, pages: list[Page], question_ids: set[int]
-) -> pd.DataFrame:
-    folder, before = registry.folder, {}
+def _due(folder: Folder, site: str, limit: int) -> list[int]:
+    if folder.warehouse.exists():
+        with folder.connect() as connection:
+            if due := fetched.due_for_recheck(connection, site, limit):
+                return due
+    raise PyscoreError(f"No questions of {site!r} are known yet. Fetch without --recheck first.")
+
+
+def _load_and_score(registry: Registry, visit: Visit) -> pd.DataFrame:
+    folder, site, question_ids, before = registry.folder, visit.site, visit.question_ids, {}
     if folder.warehouse.exists():
         with folder.connect() as connection:
             before = fetched.states(connection, site, question_ids)
+    visit.load()
 
-    now = datetime.now(UTC)
-    with TemporaryDirectory(prefix=".fetch-", dir=folder.path) as draft:
-        stem = f"api-{now:%H%M%S-%f}"
-        files = [Path(draft, f"{stem}-{number:03}.json.gz") for number in range(len(pages))]
-        for file, page in zip(files, pages, strict=True):
-            file.write_bytes(gzip.compress(json.dumps(page).encode()))
-        build(folder, request=Request(find(files, site, now.date(), None), is_only_copy=True))
-
+    with folder.connect() as connection:
+        is_new = not (fetched.has_model(connection, site) or fetched.has_dump(connection, site))
+    if is_new:
+        learning.start(registry, site)
     start_thin_sites(registry, site)
     with folder.connect() as connection:
         has_model = fetched.has_model(connection, site)

@@ -22,6 +22,12 @@ _TITLE_WIDTH = 70
     metavar="N",
     help=f"At most this many questions.  [default: {NEWEST}; {RECHECKED} with --recheck]",
 )
+@click.option(
+    "--round",
+    "every",
+    metavar="EVERY",
+    help="Also recheck and retrain, within the quota of a job that runs this often, such as 10m.",
+)
 @click.option("--tag", help="Only questions with this tag.")
 @click.option("--host", help="The site's address, if SITE is your own name for it.")
 @click.option("--base-url", metavar="URL", help="The API's address.  [default: $PYSCORE_API_URL]")
@@ -32,11 +38,25 @@ _TITLE_WIDTH = 70
     help=f"A table of the first {_SHOWN}, or every question as CSV or JSON.",
 )
 @workspace_option
-def fetch(workspace: Workspace, format: str, recheck: bool, **options: Any) -> None:
+def fetch(
+    workspace: Workspace, format: str, recheck: bool, every: str | None, **options: Any
+) -> None:
     """Fetch the newest questions of SITE from the Stack Exchange API, and score them.
 
     An API key, if you have one, goes in $PYSCORE_API_KEY.
     """
+    if every is not None:
+        if (
+            recheck
+            or format != "table"
+            or (options.pop("limit"), options.pop("tag")) != (None, None)
+        ):
+            raise click.UsageError(
+                "A round chooses its own questions and lists none. "
+                "Leave out --recheck, --limit, --tag and --format."
+            )
+        workspace.refresh(every=every, **options)
+        return
     questions = workspace.fetch(recheck=recheck, **options)
     if format != "table":
         click.echo(render(questions, format, digits=None))

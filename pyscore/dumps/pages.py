@@ -1,4 +1,4 @@
-"""Saved API pages as JSON Lines: one line a question, and one a rechecked id."""
+"""Saved API pages as JSON Lines: a line for each question, rechecked id and further row."""
 
 import html
 import json
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
+from pyscore.dumps import lookups
 from pyscore.dumps.members import Member
 from pyscore.dumps.streams import ChunkReader, Chunks
 from pyscore.errors import PyscoreError
@@ -27,16 +28,20 @@ class Pages:
         self.fields = dict.fromkeys(_IMPLIED + _MIGRATIONS)
         self.host: str | None = None
         self.has_rechecks = False
+        self.further: set[str] = set()  # the tables of `lookups.COLUMNS` that have rows
         self.files = [file for member in members for file in member.files]
         times = []
         for member in members:
             page = _read(member)
             times.append(page.get("fetched_at", 0))
             self.has_rechecks |= "asked_ids" in page
+            self.further.update(t for t, rows in page.get(lookups.KEY, {}).items() if rows)
             for item in page["items"]:
                 self.fields |= dict.fromkeys(flat(item))
                 if not self.host and isinstance(item.get("link"), str):
                     self.host = urlsplit(item["link"].replace("[", "")).hostname
+        if self.further:
+            self.fields["accepted_answer_id"] = None
         self.fetched_at = max(times) if all(times) else None
         self._members = [m for _, m in sorted(zip(times, members, strict=True), key=lambda p: p[0])]
 
@@ -60,6 +65,16 @@ class Pages:
                     "missing_replies": 0 if question_id in shown else earlier + 1,
                 }
         yield from map(line, checks.values())
+
+    def further_rows(self, table: str) -> Chunks:
+        rows: dict[str, dict[str, Any]] = {}
+        for member, page in self._pages():
+            for number, item in enumerate(page.get(lookups.KEY, {}).get(table, []), 1):
+                row = lookups.row(table, item, page.get("fetched_at"))
+                key = str(row[lookups.COLUMNS[table][0]])
+                row = lookups.merged(table, rows.get(key), row)
+                rows[key] = row | {"place": f"{member.name}, {table} {number}"}
+        yield from map(line, rows.values())
 
     def _pages(self) -> Iterator[tuple[Member, Page]]:
         return ((member, _read(member)) for member in self._members)
@@ -87,6 +102,8 @@ def _read(member: Member) -> Page:
         isinstance(page, dict)
         and _is_list_of(page.get("items"), dict)
         and _is_list_of(page.get("asked_ids", []), int)
+        and isinstance(page.get(lookups.KEY, {}), dict)
+        and all(_is_list_of(rows, dict) for rows in page.get(lookups.KEY, {}).values())
         and isinstance(page.get("fetched_at", 0), int | float)
         and 0 <= page.get("fetched_at", 0) < 2**32
         and not any(isinstance(item.get("question_id"), list | dict) for item in page["items"])

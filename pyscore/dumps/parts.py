@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from pyscore.dumps import delimited, json_rows, names, xml
+from pyscore.dumps import delimited, json_rows, lookups, names, xml
 from pyscore.dumps.members import Member, Members
 from pyscore.dumps.pages import Pages
 from pyscore.dumps.snapshots import Snapshot
@@ -53,6 +53,9 @@ def openers(snapshot: Snapshot, members: Members) -> list[Opener]:
         result.append(partial(_open_pages, read, snapshot.label))
         if read.has_rechecks:
             result.append(partial(_open_rechecks, read, snapshot.label))
+        # Beside a dump's tables, the rows of a few questions would add nothing.
+        for table in filter(read.further.__contains__, lookups.COLUMNS) if not files else ():
+            result.append(partial(_open_further, read, table, snapshot.label))
     return result + [partial(_open_file, member, members) for member in files]
 
 
@@ -114,6 +117,10 @@ def _open_pages(pages: Pages, label: str, *, careful: bool) -> Part:
 def _open_rechecks(pages: Pages, label: str, *, careful: bool) -> Part:
     header = ["question_id", "checked_at", "is_missing", "missing_replies"]
     return _of_pages(pages, label, header, pages.rechecks())
+
+
+def _open_further(pages: Pages, table: str, label: str, *, careful: bool) -> Part:
+    return _of_pages(pages, label, lookups.COLUMNS[table], pages.further_rows(table))
 
 
 def _of_pages(pages: Pages, label: str, header: list[str], chunks: Chunks) -> Part:

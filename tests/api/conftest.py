@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -15,17 +16,21 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         api, address = self.server.api, urlsplit(self.path)
         query = dict(parse_qsl(address.query))
-        ids = [int(n) for n in unquote(address.path).partition("/questions/")[2].split(";") if n]
+        path = unquote(address.path).removeprefix("/2.3/")
+        ids, route = [int(n) for n in re.findall(r"\d+", path)], re.sub(r"[\d;]+", "{}", path)
         api.calls.append(
-            SimpleNamespace(at=time.time(), ids=ids, query=query, headers=self.headers)
+            SimpleNamespace(at=time.time(), route=route, ids=ids, query=query, headers=self.headers)
         )
 
         found = [item for item in api.questions if not ids or item["question_id"] in ids]
+        fields = {}
+        if api.site:
+            found, fields["quota_remaining"] = api.site.reply(route, set(ids), query)
         found.sort(key=lambda item: -item["creation_date"])
         size = int(query.get("pagesize", 30))
         end = int(query.get("page", 1)) * size
-        reply = {"items": found[end - size : end], "has_more": end < len(found)}
-        mishap = api.mishaps.get(len(api.calls), {})
+        reply = {"items": found[end - size : end], "has_more": end < len(found), **fields}
+        mishap = api.mishaps.get(len(api.calls)) or api.mishaps.get(route, {})
         status = mishap.get("status", 200)
         content = mishap.get("content") or json.dumps(reply | mishap.get("fields", {})).encode()
         content = mishap.get("pack", gzip.compress)(content)
@@ -44,10 +49,13 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture(autouse=True)
 def api(monkeypatch):
-    """Serves `questions`. `mishaps` maps a call's number, from 1, to what goes wrong with it."""
+    """Serves `site`, a `Replay`; or else `questions`, on every route.
+
+    `mishaps` maps a call's number, from 1, or a route to what goes wrong with it.
+    """
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         url = f"http://127.0.0.1:{server.server_port}/2.3"
-        server.api = SimpleNamespace(url=url, questions=[], mishaps={}, calls=[])
+        server.api = SimpleNamespace(url=url, site=None, questions=[], mishaps={}, calls=[])
         monkeypatch.setenv("PYSCORE_API_URL", url)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("PYSCORE_API_KEY", raising=False)

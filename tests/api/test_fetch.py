@@ -79,9 +79,11 @@ def test_fetched_questions_are_scored_and_rechecks_become_labels(
     old_items, old_deleted = live_items(workspace), deleted_ids(workspace)
     old_features = workspace.meta_features()
 
-    api.questions = fresh
+    api.questions, api.mishaps = fresh, {"users/{}": {"status": 404, "content": b"Not found"}}
     done = pyscore_cli("fetch", "north", "-w", workspace.path)
     assert done.returncode == 0, done.stderr
+    assert "without some comments" in done.stderr
+    assert "without some askers' accounts" in done.stderr
     predictions = workspace.predictions().query(f"question_id >= {FIRST_ID}")
     riskiest = predictions.loc[predictions["probability"].idxmax()]
     _, _, first, *_, summary = done.stdout.splitlines()
@@ -117,8 +119,8 @@ def test_a_site_can_begin_with_a_fetch_and_lose_every_question(api, fresh, tmp_p
     api.questions = fresh[:3]
     done = fetch("north.stackexchange.com", "--format", "json")
     assert api.calls[0].query["site"] == "north"
-    shown = [(row["previous_state"], row["probability"]) for row in json.loads(done.stdout)]
-    assert shown == [("new", None)] * 3
+    shown = [(row["previous_state"], row["probability"] > 0) for row in json.loads(done.stdout)]
+    assert shown == [("new", True)] * 3
 
     api.questions = []
     done = fetch("north", "--recheck")

@@ -16,7 +16,7 @@
     {% set types = {} %}
     {% set required = [] %}
     {% if execute %}
-        {% set node = graph.nodes['model.pyscore.' ~ ('stg_' if table == 'rechecks' else '') ~ table] %}
+        {% set node = graph.nodes['model.pyscore.' ~ ('stg_' if table not in dump_tables() else '') ~ table] %}
         {% for column in node.columns.values() if column.data_type %}
             {% do types.update({column.name: column.data_type}) %}
         {% endfor %}

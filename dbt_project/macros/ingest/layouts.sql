@@ -41,6 +41,11 @@
             'tables': {'rechecks': {'question_id': 'questionid'}},
         },
         {
+            'about': 'What a fetch looked up for each question',
+            'signs': ['questionid', 'seenat', 'hascomments'],
+            'tables': {'lookups': {'question_id': 'questionid'}},
+        },
+        {
             'about': 'Saved API pages',
             'signs': ['questionid', 'creationdate'],
             'tables': {'posts': {'post_id': 'questionid', 'post_type_id': "'1'"}},

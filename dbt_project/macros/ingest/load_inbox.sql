@@ -1,7 +1,7 @@
 {# Hands the loader what is declared here. It runs each raw model's SQL on one file at a time. #}
 {% macro load_inbox() -%}
     {%- set tables = [] -%}
-    {%- for name in dump_tables() + ['rechecks'] if execute -%}
+    {%- for name in dump_tables() + ['rechecks', 'lookups'] if execute -%}
         {%- set table = dict(declared(name), xml_columns=xml_columns(name), supplies={}) -%}
         {%- for column in table.types -%}
             {%- do table.supplies.update({column: supplies(name, column, 'true')}) -%}

@@ -43,3 +43,4 @@ models:
   - {name: raw_post_links, description: *versions}
   - {name: raw_tags, description: *versions}
   - {name: raw_rechecks, description: *versions}
+  - {name: raw_lookups, description: *versions}

@@ -1,6 +1,7 @@
 {{ config(materialized='view', pre_hook='{{ load_inbox() }}') }}
 
 -- depends_on: {{ ref('raw_rechecks') }}
+-- depends_on: {{ ref('raw_lookups') }}
 {%- for table in dump_tables() %}
 -- depends_on: {{ ref('raw_' ~ table) }}
 {%- endfor %}

@@ -53,6 +53,7 @@ unit_tests:
           s,2020-12-01,false
       - {input: ref('int_accounts'), rows: []}
       - {input: ref('int_user_views'), rows: []}
+      - {input: ref('int_listed_posts'), rows: []}
     expect:
       format: csv
       rows: |

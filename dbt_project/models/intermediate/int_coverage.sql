@@ -32,9 +32,12 @@
 with snapshots as (
     select
         *,
+        list_contains(tables, 'lookups') and not is_whole as is_fetch,
+        -- A fetch has the further rows of some questions and users only, so it supplies no table.
         list_filter(
             "columns",  -- noqa: RF06
             lambda name: not list_contains(cut_tables, split_part(name, '.', 1))
+            and (not is_fetch or starts_with(name, 'posts.'))
         ) as supplied,
         count_if(is_whole and not is_copy) over (partition by site order by snapshot_date) as wholes
     from {{ ref('stg_snapshots') }}
@@ -68,6 +71,7 @@ select
     snapshots.newest_at,
     snapshots.is_whole,
     snapshots.is_copy,
+    snapshots.is_fetch,
     snapshots.lists_deletions,
     snapshots.is_whole and not snapshots.is_copy and snapshots.wholes = 1 as is_first_whole,
     case when snapshots.wholes = 0 then 1 else 2 end as series,
@@ -81,7 +85,7 @@ select
     -- The views of an undated export may be from years after its newest question.
     list_has_all(snapshots.supplied, ['posts.view_count', 'posts.owner_user_id'])
     and not snapshots.is_undated as has_view_counts,
-    with_answers.site is not null as has_answers,
+    with_answers.site is not null and not snapshots.is_fetch as has_answers,
     case when has_votes then favorites.first_known_at end as first_favorite_at
 from snapshots
 left join with_answers

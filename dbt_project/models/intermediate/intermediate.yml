@@ -74,6 +74,12 @@ models:
   - name: int_accounts
     description: One row per site and user, with when they joined and the first snapshot to say so.
 
+  - name: int_listed_posts
+    description: >
+      One row per site, fetched day and post in an asker's list of posts. `has_earlier_questions`
+      and `has_earlier_answers` say that this snapshot and earlier ones have all that the asker had
+      written before it.
+
   - name: int_user_views
     description: One row per site, snapshot and user who has questions in it; their mean view count.
 
@@ -91,4 +97,4 @@ models:
       questions that they had remarked on, and how many of those were then closed.
 
   - name: int_observed_counts
-    description: One row per site, question and dated snapshot, with its score and counts then.
+    description: One row per site, question and dated snapshot, with its score and counts then, and what a fetch looked up.

@@ -92,6 +92,24 @@ models:
           arguments: {columns: [site, snapshot_date, tag_id]}
           config: {tags: thorough}
 
+  - name: stg_lookups
+    description: >
+      What came with each question that `pyscore fetch` saw: one row per `site`, `snapshot_date`
+      and `question_id`, from the last fetch of the day that showed it.
+    columns:
+      - name: question_id
+        data_type: bigint
+        description: The question.
+      - name: seen_at
+        data_type: timestamp
+        description: The time of that fetch.
+      - name: has_comments
+        data_type: boolean
+        description: Whether the snapshot has all of the comments that it had then.
+      - name: has_answers
+        data_type: boolean
+        description: Whether the snapshot has all of the answers that it had then.
+
   - name: stg_rechecks
     description: >
       The ids that complete, successful API rechecks asked for: one row per `site`,

@@ -86,6 +86,8 @@ def sign_of_missing_posts(connection: Connection, snapshot: LoadedSnapshot) -> s
 
 def cut_tables(connection: Connection, snapshot: LoadedSnapshot) -> list[str]:
     """The tables that are empty, or that plainly lack rows which the posts must have."""
+    if "lookups" in snapshot.loads and not snapshot.is_whole:
+        return []  # A fetch says for each question what it has.
     posts = f"""
         select * from ({shown([snapshot.loads["posts"]])})
         where post_type_id in (1, 2) and deletion_date is null

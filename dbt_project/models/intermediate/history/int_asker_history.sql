@@ -5,8 +5,8 @@
 
 {#- Each count: the events that add to it, and what the question's first snapshot must supply. #}
 {%- set counts = {
-    'questions': ("kind = 'posted' and is_question", 'true'),
-    'answers': ("kind = 'posted' and not is_question", 'has_answers'),
+    'questions': ("kind = 'posted' and is_question", 'knows_questions'),
+    'answers': ("kind = 'posted' and not is_question", 'knows_answers'),
     'positive_questions': ("kind = 'positive' and is_question", 'has_votes'),
     'negative_questions': ("kind = 'negative' and is_question", 'has_votes'),
     'positive_answers': ("kind = 'positive' and not is_question", 'has_votes and has_answers'),
@@ -29,7 +29,7 @@
     'approved_edits': ("kind = 'edit_approved'", 'has_votes'),
     'closings': ("kind = 'closing'", 'has_history'),
     'reopenings': ("kind = 'reopening'", 'has_history'),
-    'closed_questions': ("kind = 'closed' and is_question", 'has_history or has_closures'),
+    'closed_questions': ("kind = 'closed' and is_question", 'has_history or has_closures and is_fetch is not true'),
     'deleted_questions': ("kind = 'deleted'", 'true'),
     'comments_received': ("kind = 'comment'", 'has_comments'),
     'comments_written': ("kind = 'commented'", 'has_commenters'),
@@ -37,6 +37,12 @@
     'answer_badges': ("kind = 'answer_badge'", 'has_badge_names'),
     'question_badges': ("kind = 'question_badge'", 'has_badge_names'),
 } %}
+
+{#- No dump knows what has happened to a post since. But nothing happens to one who has none. #}
+{%- set of_any_post = [
+    'up_votes', 'down_votes', 'bounty_end_votes', 'offensive_votes', 'spam_votes', 'approved_edits',
+    'closings', 'reopenings', 'comments_received'
+] %}
 
 with asks as (
     select
@@ -189,7 +195,7 @@ view_snapshots as (
         min(snapshot_date) as snapshot_date,
         greatest(moment, previous_moment) as known_at
     from coverage
-    where has_view_counts
+    where has_view_counts and is_fetch is not true
     group by site, known_at
 ),
 
@@ -206,6 +212,27 @@ views as (
             asks.site = user_views.site
             and asks.user_id = user_views.user_id
             and view_snapshots.snapshot_date = user_views.snapshot_date
+),
+
+-- A fetch knows how many posts an asker had written only where it has listed them all.
+lists as (
+    select
+        askers.asker_id,
+        max(listed.created_at) filter (where listed.has_earlier_questions) as questions_until,
+        max(listed.created_at) filter (where listed.has_earlier_answers) as answers_until
+    from {{ ref('int_listed_posts') }} as listed
+    inner join askers using (site, user_id, snapshot_date)
+    group by askers.asker_id
+),
+
+known as (
+    select
+        questions.*,
+        coverage.is_fetch is not true or questions.asked_at <= lists.questions_until as knows_questions,
+        coverage.has_answers or questions.asked_at <= lists.answers_until as knows_answers
+    from questions
+    inner join coverage using (site, snapshot_date)
+    left join lists using (asker_id)
 )
 
 select
@@ -213,7 +240,7 @@ select
     questions.question_id,
     coverage.has_owners and questions.user_id is null as is_owner_unknown,
     case
-        when not coverage.has_accounts or questions.user_id is null then null
+        when not (coverage.has_accounts or coverage.is_fetch) or questions.user_id is null then null
         when accounts.joined_at < questions.asked_at
             then epoch_ms(questions.asked_at) - epoch_ms(accounts.joined_at)
         -- A migrated post can be older than its owner's account. Whether the account came in time
@@ -223,17 +250,27 @@ select
             or (coverage.is_whole and questions.asked_at <= coverage.moment)
             then 0
     end / 60000 as account_age_minutes,
-    date_diff('millisecond', totals.last_question_at, questions.asked_at)
-    / 60000 as minutes_since_last_question,
-    {%- for name, (_, supplied) in counts.items() %}
-    case when {{ supplied }} then totals.{{ name }}::integer end as {{ name }},
+    case
+        when knows_questions then date_diff('millisecond', totals.last_question_at, questions.asked_at)
+    end / 60000 as minutes_since_last_question,
+    {%- for name, (counted, supplied) in counts.items() %}
+    case
+        when {{ supplied }} then totals.{{ name }}::integer
+        {%- if name in of_any_post %}
+        when is_fetch and knows_questions and knows_answers and totals.questions + totals.answers = 0 then 0
+        {%- elif 'and not is_question' in counted %}
+        when is_fetch and knows_answers and totals.answers = 0 then 0
+        {%- elif 'and is_question' in counted and name != 'favorite_votes' %}
+        when is_fetch and knows_questions and totals.questions = 0 then 0
+        {%- endif %}
+    end as {{ name }},
     {%- endfor %}
     case when coverage.has_view_counts then views.average_views end as average_question_views,
     case
         when coverage.has_badge_names and questions.user_id is not null
             then coalesce(covered_tags.covered_tags, 0) / nullif(list_unique(questions.tags), 0)
     end as covered_tag_share
-from questions
+from known as questions
 inner join coverage using (site, snapshot_date)
 left join totals using (asker_id, asked_at)
 left join accounts using (asker_id)

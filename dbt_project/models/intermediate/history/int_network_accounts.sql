@@ -1,6 +1,14 @@
 {{ config(materialized='incremental', meta={'grows_by': 'seen_on'}) }}
 
-with users as (
+with fetches as (
+    select
+        site,
+        snapshot_date
+    from {{ ref('int_coverage') }}
+    where is_fetch
+),
+
+users as (
     select
         site,
         user_id,
@@ -13,6 +21,8 @@ with users as (
             rows between 100 preceding and current row
         ) - account_id as newer_accounts
     from {{ ref('stg_users') }}
+    -- A fetch lacks the accounts that were opened just before.
+    anti join fetches using (site, snapshot_date)
     where account_id > 0 and creation_date is not null
     {% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
 )

@@ -5,8 +5,7 @@ with post_events as not materialized (
     {{ where_changed_sites() }}
 ),
 
--- Owners change and vanish. A post stays with the first one that a snapshot names.
-posts as (
+shown_posts as not materialized (
     select
         site,
         post_id,
@@ -15,16 +14,31 @@ posts as (
         creation_date as created_at,
         snapshot_date as seen_on
     from {{ ref('stg_posts') }}
-    where post_type_id in (1, 2) and owner_user_id is not null
+    where post_type_id in (1, 2)
+    union all
+    select
+        site,
+        post_id,
+        user_id,
+        is_question,
+        created_at,
+        snapshot_date as seen_on
+    from {{ ref('int_listed_posts') }}
+),
+
+-- Owners change and vanish. A post stays with the first one that a snapshot names.
+posts as (
+    select * from shown_posts
+    where user_id is not null
     {% call for_batch() %}and {{ in_batch_sites() }}{% endcall %}
     {% call for_later_batch() -%}
     and post_id in (
-        select post_id from {{ ref('stg_posts') }} where {{ in_batch_snapshots() }}
+        select post_id from shown_posts where {{ in_batch_snapshots('seen_on') }}
         union all
         select post_id from post_events where seen_on >= getvariable('since')
     )
     {%- endcall %}
-    qualify row_number() over (partition by site, post_id order by snapshot_date) = 1
+    qualify row_number() over (partition by site, post_id order by seen_on) = 1
 ),
 
 shown_badges as not materialized (

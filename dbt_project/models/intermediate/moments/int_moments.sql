@@ -7,16 +7,22 @@ with asks as (
     where {{ is_chosen() }}
 ),
 
+fetched as (
+    select * from {{ ref('int_observed_counts') }}
+    where is_fetched
+),
+
 -- A question that is shown as deleted has lost its answers and comments.
 sightings as (
     select
         states.site,
         states.question_id,
         states.snapshot_date,
-        coverage.moment
+        coalesce(fetched.moment_at, coverage.moment) as moment
     from {{ ref('int_question_states') }} as states
     semi join asks using (site, question_id)
     inner join {{ ref('int_coverage') }} as coverage using (site, snapshot_date)
+    left join fetched using (site, snapshot_date, question_id)
     where states.deletion_date is null
 ),
 

@@ -4,13 +4,21 @@
 
 select
     site,
-    states.question_id,
+    question_id,
     snapshot_date,
-    snapshots.moment as moment_at,
+    -- A day has many fetches, and the last may not have shown this question.
+    case
+        when lookups.seen_at is null then snapshots.moment
+        else greatest(lookups.seen_at, states.asked_at)
+    end as moment_at,
+    lookups.seen_at is not null as is_fetched,
+    lookups.has_comments,
+    lookups.has_answers,
     states.score,
     states.answer_count,
     states.comment_count,
     states.has_accepted_answer
 from {{ ref('int_question_states') }} as states
 inner join {{ ref('stg_snapshots') }} as snapshots using (site, snapshot_date)
+left join {{ ref('stg_lookups') }} as lookups using (site, snapshot_date, question_id)
 where not snapshots.is_undated and {{ is_chosen() }}

@@ -42,7 +42,7 @@ accounts as (
             and asks.owner_user_id = joined.user_id
             and asks.snapshot_date >= joined.seen_on
             and asks.asked_at > joined.joined_at
-    where coverage.has_account_ids
+    where coverage.has_account_ids or coverage.is_fetch
 ),
 
 totals as not materialized (
@@ -61,6 +61,7 @@ site_rates as (
         asks.asked_at,
         asks.tags,
         coverage.series,
+        coverage.is_fetch,
         today.bad_questions / today.questions as bad_rate,
         (today.bad_questions - coalesce(earlier.bad_questions, 0))
         / nullif(today.questions - coalesce(earlier.questions, 0), 0) as recent_bad_rate
@@ -128,7 +129,11 @@ select
 
     -- The asker
     history.account_age_minutes,
-    (history.questions + coalesce(history.answers, 0) = 0)::integer as is_first_post,
+    case
+        when history.questions > 0 then 0
+        when history.answers is not null or not site_rates.is_fetch
+            then (history.questions + coalesce(history.answers, 0) = 0)::integer
+    end as is_first_post,
     history.minutes_since_last_question,
     history.closed_questions as previous_closed_questions,
     history.deleted_questions as previous_deleted_questions,

@@ -6,6 +6,22 @@ with moments as materialized (
     select * from {{ ref('int_moments') }}
 ),
 
+observed as materialized (
+    select * from {{ ref('int_observed_counts') }}
+),
+
+-- A fetch has the comments and answers of some questions, and not of others.
+lookups as (
+    select
+        site,
+        question_id,
+        snapshot_date,
+        has_comments,
+        has_answers
+    from observed
+    where is_fetched
+),
+
 post_events as not materialized (
     select * from {{ ref('int_post_events') }}
 ),
@@ -181,7 +197,7 @@ select
     case when coverage.has_votes then counts.up_votes end as up_votes,
     case when coverage.has_votes then counts.down_votes end as down_votes,
     case
-        when coverage.is_whole and coverage.has_answers then counts.answers
+        when coverage.is_whole and coverage.has_answers or lookups.has_answers then counts.answers
         else observed.answer_count
     end as answers,
     case when coverage.has_votes then counts.answer_up_votes end as answer_up_votes,
@@ -191,26 +207,29 @@ select
     case when coverage.has_history then counts.edits end as edits,
     case when coverage.has_history then counts.edits_by_asker end as edits_by_asker,
     case
-        when coverage.has_comments then talk.comments else observed.comment_count
+        when coverage.has_comments or lookups.has_comments then talk.comments else observed.comment_count
     end as comments,
-    case when coverage.has_commenters then talk.comments_by_asker end as comments_by_asker,
-    case when coverage.has_commenters then talk.commenters end as commenters,
-    case when coverage.has_commenters then talk.awaits_reply end as awaits_reply,
+    {%- for name in ['comments_by_asker', 'commenters', 'awaits_reply'] %}
+    case when coverage.has_commenters or lookups.has_comments then talk.{{ name }} end as {{ name }},
+    {%- endfor %}
     case
-        when coverage.has_commenters
+        when coverage.has_commenters or lookups.has_comments
             then (epoch_ms(moment_at) - epoch_ms(talk.commented_at)) / 3600000
     end as hours_since_comment,
-    case when coverage.has_comment_texts then talk.objections end as objections,
-    case when coverage.has_comment_texts then talk.objection end as objection,
+    {%- for name in ['objections', 'objection'] %}
+    case when coverage.has_comment_texts or lookups.has_comments then talk.{{ name }} end as {{ name }},
+    {%- endfor %}
     case
         when coverage.has_commenters then talk.commenter_closure_rate
     end as commenter_closure_rate,
-    case when coverage.has_comment_texts then talk.comment_text end as comment_text,
+    case
+        when coverage.has_comment_texts or lookups.has_comments then talk.comment_text
+    end as comment_text,
     case when coverage.has_links then counts.links_added end as links_added,
     case when coverage.has_links then counts.links_to_originals end as links_to_originals
 from moments
 inner join counts using (site, question_id, moment_at)
 inner join talk using (site, question_id, moment_at)
 inner join {{ ref('int_coverage') }} as coverage using (site, snapshot_date)
-left join {{ ref('int_observed_counts') }} as observed
-    using (site, question_id, moment_at, snapshot_date)
+left join observed using (site, question_id, moment_at, snapshot_date)
+left join lookups using (site, question_id, snapshot_date)
