@@ -17,10 +17,11 @@ class NoSuchQuestion(PyscoreError):
 def decide(
     folder: Folder, site: str, question_id: int, decision: str, gate: Gate | None = None
 ) -> int:
-    """The desk passes its `gate`: its reviewer saw the shelf's question, and not the warehouse's."""
+    """The desk passes its `gate`: its reviewer saw the question as the shelf has it."""
     if decision not in decisions.DECISIONS:
         raise PyscoreError(
-            f"There is no decision {decision!r:.40}. Choose one of: {', '.join(decisions.DECISIONS)}."
+            f"There is no decision {decision!r:.40}. "
+            f"Choose one of: {', '.join(decisions.DECISIONS)}."
         )
     has_shelf = (folder.path / FILE).exists() and (folder.path / decisions.FILE).exists()
     state = Shelf(folder.path).state_of(site, question_id) if has_shelf else None

@@ -86,7 +86,8 @@ class Keeper:
                     when = decisions.now()[:16]
                     self._fail(
                         site,
-                        f"The fetch of {site} at {when} UTC failed, and will be tried again. {cause}",
+                        f"The fetch of {site} at {when} UTC failed, and will be tried again. "
+                        + cause,
                     )
             self._stopped.wait(max(next_at - time.monotonic(), 0))
 

@@ -35,8 +35,8 @@ def serve(
     token, every = os.environ.get(TOKEN_VARIABLE) or None, fetch_every and seconds_of(fetch_every)
     if token is None and not is_loopback(host):
         raise PyscoreError(
-            f"Other machines can reach {host}, so the desk needs a token. Put a long, random one in "
-            f"${TOKEN_VARIABLE}, or leave out --host."
+            f"Other machines can reach {host}, so the desk needs a token. Put a long, random one "
+            f"in ${TOKEN_VARIABLE}, or leave out --host."
         )
     if token and not (token.isascii() and token.isprintable() and " " not in token):
         raise PyscoreError(f"${TOKEN_VARIABLE} may hold only ASCII letters, digits and signs.")
@@ -45,7 +45,8 @@ def serve(
         listener = socket.create_server(place, family=family)
     except OSError as error:
         raise PyscoreError(
-            f"The desk cannot listen on {host} port {port}: {error.strerror}. Choose another --port."
+            f"The desk cannot listen on {host} port {port}: {error.strerror}. "
+            "Choose another --port."
         ) from None
     with listener:
         desk = open_desk(registry)

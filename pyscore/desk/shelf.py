@@ -28,7 +28,8 @@ create table if not exists shelf.questions (
 create index if not exists shelf.by_risk
     on questions (site, outcome, probability desc, asked_at desc, question_id, state, tags);
 create table if not exists shelf.texts (number integer primary key, body text, comments text);
-create virtual table if not exists shelf.words using fts5(text, tokenize = 'porter', detail = 'none');
+create virtual table if not exists shelf.words
+    using fts5(text, tokenize = 'porter', detail = 'none');
 create table if not exists shelf.sites (site text primary key, facts text);
 """
 
@@ -89,7 +90,8 @@ class Shelf:
                     number, site, question_id, probability, is_flagged, is_junk, title, tags,
                     asked_at, score, reasons, link,
                     (
-                        select julianday(json_extract(facts, '$.now_at')) from sites where site = :site
+                        select julianday(json_extract(facts, '$.now_at'))
+                        from sites where site = :site
                     ) - julianday(asked_at) as age_days
                 from questions indexed by by_risk
                 where {_IS_WAITING} {matching}
@@ -116,7 +118,7 @@ class Shelf:
                     None,
                     None,
                 )
-                earlier = "select decision from log where site = ? and question_id = ? order by number desc"
+                earlier = "select decision from latest where site = ? and question_id = ?"
                 seen = "select shown_at from shown where site = ? and question_id = ?"
                 [shown_at] = store.execute(seen, key).fetchone() or [decisions.now()]
                 found.append(

@@ -55,8 +55,9 @@ talk as (
 
 select
     site, question_id, coalesce(nullif(latest.body, ''), asked.body) as html, comments,
-    concat_ws(' ', question_id, wanted.title, wanted.tags, regexp_replace(html, '<[^>]*>', ' ', 'g'))
-        as words
+    concat_ws(
+        ' ', question_id, wanted.title, wanted.tags, regexp_replace(html, '<[^>]*>', ' ', 'g')
+    ) as words
 from wanted
 inner join question_text as asked using (site, question_id)
 left join (
@@ -111,7 +112,10 @@ def take(folder: Folder, shelved: pa.Table, known: dict[str, Row], into: Path) -
         connection.execute(
             _CURRENT.format(queue=ranking.queue_sql(connection, models, every, with_decided=True))
         )
-        changed = f"select site, question_id, {', '.join(_COLUMNS)} from current anti join held using (site, question_id, outcome, version)"
+        changed = f"""
+            select site, question_id, {", ".join(_COLUMNS)}
+            from current anti join held using (site, question_id, outcome, version)
+        """
         for name, sql in {"questions": changed, "texts": _TEXTS, "ended": _ENDED}.items():
             connection.sql(sql).write_parquet(
                 str(into / f"{name}.parquet"), row_group_size=_BATCH_ROWS * 5
@@ -158,7 +162,9 @@ def _replace_sites(store: sqlite3.Connection, sites: dict[str, Row]) -> None:
 def _facts(connection: Connection, model: saved_models.SavedModel, before: Row) -> Row:
     [(now_at, questions, flagged)] = connection.execute(
         """
-        select (select max(moment) from snapshots where site = $site)::varchar, count(*), count(*) filter (is_flagged)
+        select
+            (select max(moment) from snapshots where site = $site)::varchar,
+            count(*), count(*) filter (is_flagged)
         from current where site = $site
         """,
         {"site": model.site},

@@ -88,8 +88,8 @@ def now() -> str:
 def start_from(connection: Connection, workspace: Path) -> None:
     """A workspace that came without `desk/` keeps the decisions that its warehouse has."""
     if not (workspace / FILE).exists() and has_table(connection, "decisions"):
-        query = f"select * replace (decided_at::varchar as decided_at) from (select {_COLUMNS} from decisions)"
-        rows = connection.execute(f"{query} order by decided_at").fetchall()
+        columns = _COLUMNS.replace("decided_at", "decided_at::varchar")
+        rows = connection.execute(f"select {columns} from decisions order by decided_at").fetchall()
         with opened(workspace) as store:
             store.executemany(f"insert into log ({_COLUMNS}) values (?, ?, ?, ?, ?)", rows)
 

@@ -4,15 +4,14 @@ import csv
 import shutil
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
 
 from pyscore import Workspace
 from tests import sites
+from tests.browsing import DESKTOP, PHONE, serious_findings
 
 HOSTILE = """=</script><img src=x onerror="document.title='ran'">{{ 7*7 }}<a href='//x'>é"""
-PHONE, DESKTOP = {"width": 390, "height": 800}, {"width": 1280, "height": 800}
 
 
 def opened(browser, address, **options):
@@ -26,15 +25,6 @@ def opened(browser, address, **options):
         tab.locator(".chart:visible").count(), timeout=30_000
     )
     return tab, events
-
-
-def serious_findings(tab):
-    found = Axe().run(tab).response["violations"]
-    return [
-        (each["id"], each["nodes"][0]["html"])
-        for each in found
-        if each["impact"] in ("serious", "critical")
-    ]
 
 
 @pytest.fixture(scope="module")
