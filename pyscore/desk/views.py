@@ -38,9 +38,14 @@ _CLEANER = nh3.Cleaner(
     url_relative="deny",
 )
 
+
+def cleaned(html: str) -> Markup:
+    return Markup(_CLEANER.clean(html))
+
+
 _TEMPLATES = pages.environment(PackageLoader(__package__, "assets"))
 _TEMPLATES.filters |= {
-    "cleaned": lambda html: Markup(_CLEANER.clean(html)),
+    "cleaned": cleaned,
     "age": lambda days: duration(max(days, 0) * 1440),
 }
 
