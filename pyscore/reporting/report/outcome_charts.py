@@ -82,6 +82,7 @@ def tags(site: Site) -> Chart:
 def _trends(site: Site, name: str) -> Iterator[Part]:
     """Survivors get a faint line of their own, since the step from it to the rest is no trend."""
     rows, words = site.timeline, name.replace("_", " ")
+    width = 3 if name == "low_quality" else 1.5  # it often lies under `closed`
     is_first = True
     for of_survivors in (False, True):
         # `is_fit_for_deleted` has already left the survivors out.
@@ -96,8 +97,12 @@ def _trends(site: Site, name: str) -> Iterator[Part]:
             "x": column(rows, "starts_on"),
             "y": rates,
             "mode": "lines+markers",
-            "line": {"color": _COLOURS[name], "dash": "dot" if of_survivors else "solid"},
-            "marker": {"size": 5},
+            "line": {
+                "color": _COLOURS[name],
+                "width": width,
+                "dash": "dot" if of_survivors else "solid",
+            },
+            "marker": {"size": width + 3},
             "opacity": 0.5 if of_survivors else 1,
             "error_y": _interval(rows, name) | {"thickness": 0.6, "width": 0},
             "legendgroup": name,

@@ -9,6 +9,7 @@ from importlib.resources import files
 from jinja2 import PackageLoader
 
 from pyscore import pages
+from pyscore.learning.verdicts import USEFUL_AUC
 from pyscore.reporting.report import model_charts, outcome_charts, outcomes, queues
 from pyscore.reporting.report.content import Site
 
@@ -24,6 +25,7 @@ def render(sites: Sequence[Site]) -> str:
         "outcome_charts": outcome_charts,
         "outcomes": outcomes,
         "queues": queues,
+        "USEFUL_AUC": USEFUL_AUC,
         "styles": model_charts.styles_for(sites),
     }
     sources = [files("plotly") / "package_data" / "plotly.min.js"]

@@ -29,18 +29,16 @@ def read(connection: Connection, model: SavedModel) -> Queue:
             question_id, title, tags, score, age_days, link,
             case when not is_in_sample then round(probability, 5) end as probability,
             case when not is_in_sample then reasons end as reasons,
-            is_flagged and not is_in_sample as is_flagged,
-            count(*) over () as open_questions,
-            count(*) filter (is_in_sample) over () as in_sample
+            is_flagged and not is_in_sample as is_flagged
         from ({every}) as every
         order by
             case when not is_in_sample then every.probability end desc nulls last,
             asked_at desc, question_id
         limit {MAX_QUESTIONS}
     """
-    rows = connection.sql(sql).to_dicts()
-    counts = (rows[0]["open_questions"], rows[0]["in_sample"]) if rows else (0, 0)
-    return Queue(model, *counts, rows)
+    counts = f"select count(*), count(*) filter (is_in_sample) from ({every})"
+    [(open_questions, in_sample)] = connection.sql(counts).fetchall()
+    return Queue(model, open_questions, in_sample, connection.sql(sql).to_dicts())
 
 
 def fill(connection: Connection, queues: Sequence[Queue]) -> None:
