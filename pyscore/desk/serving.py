@@ -26,7 +26,7 @@ from pyscore.training.train import train
 from pyscore.warehouse import decisions
 from pyscore.warehouse.sites import chosen_sites
 
-_STATUSES = {NoSuchQuestion: 404, WarehouseHeld: 503}
+_STATUSES: dict[type, int] = {NoSuchQuestion: 404, WarehouseHeld: 503}
 
 
 def serve(

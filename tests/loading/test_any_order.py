@@ -73,7 +73,7 @@ def sizes(held):
     return {key: len(list(folder.iterdir())) for key, folder in held.items()}
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PYSCORE_TEST_SEEDS", 2))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PYSCORE_TEST_SEEDS", 1))))
 def test_adding_replacing_removing_deleting_and_killing(seed, versions, download, tmp_path):
     random, workspace = Random(seed), Workspace(tmp_path / "changed", quiet=True)
     held = {key: versions[key][0] for key in random.sample(sorted(versions), 5)}

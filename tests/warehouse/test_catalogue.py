@@ -21,7 +21,7 @@ SOURCES = {
     for source in yaml.safe_load(path.read_bytes()).get("sources", [])
     for table in source["tables"]
 }
-WRITTEN = "saved_models|predictions|refined_queue|evaluation_.*|refinement_.*"
+WRITTEN = "saved_models|predictions|decisions|refined_queue|evaluation_.*|refinement_.*"
 
 
 def comments(connection):

@@ -86,6 +86,21 @@ exposures:
       - ref('stg_posts')
       - source('pyscore', 'saved_models')
       - source('pyscore', 'predictions')
+      - source('pyscore', 'decisions')
+      - ref('int_review_states')
+
+  - name: desk
+    type: application
+    description: "`pyscore serve`, which copies the queue and records decisions."
+    owner: *owner
+    depends_on:
+      - ref('question_labels')
+      - ref('question_text')
+      - ref('int_review_states')
+      - ref('stg_posts')
+      - ref('stg_comments')
+      - source('pyscore', 'predictions')
+      - source('pyscore', 'evaluation_replay')
 
   - name: report
     type: dashboard
