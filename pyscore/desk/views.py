@@ -46,7 +46,7 @@ def cleaned(html: str) -> Markup:
 _TEMPLATES = pages.environment(PackageLoader(__package__, "assets"))
 _TEMPLATES.filters |= {
     "cleaned": cleaned,
-    "age": lambda days: duration(max(days * 1440, 0)),
+    "age": lambda days: duration(max(float(days), 0) * 1440),
 }
 
 Page = Annotated[int, Query(ge=1, le=10**6)]

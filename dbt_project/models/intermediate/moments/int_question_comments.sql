@@ -99,7 +99,7 @@ select
     comments.seen_on,
     comments.known_at,
     comments.user_id,
-    comments.user_id is not distinct from asks.owner_user_id as is_by_asker,
+    (comments.user_id is not distinct from asks.owner_user_id) as is_by_asker,
     comments.text,
     case
         when not is_by_asker
