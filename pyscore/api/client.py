@@ -210,6 +210,12 @@ def ids_on(pages: Sequence[Page]) -> set[int]:
     return {item["question_id"] for page in pages for item in page["items"]}
 
 
+def times_on(pages: Sequence[Page]) -> list[int]:
+    """When their items were created."""
+    times = (item.get("creation_date") for page in pages for item in page["items"])
+    return [each for each in times if isinstance(each, int)]
+
+
 def _is_question(item: dict[str, Any]) -> bool:
     return isinstance(item.get("question_id"), int)
 

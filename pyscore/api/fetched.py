@@ -29,6 +29,7 @@ class Known:
     # Questions whose features are final, or whose asker's posts have been listed.
     settled: set[int] = field(default_factory=set)
     with_comments_today: set[int] = field(default_factory=set)
+    unfinished: set[int] = field(default_factory=set)  # new today, and lacking comments or answers
 
 
 def known(
@@ -66,7 +67,13 @@ def known(
             ),
             array(
                 select question_id from staging.stg_lookups
-                where site = $site and snapshot_date = $today and has_comments
+                where site = $site and snapshot_date = $today and comments_listed_at = seen_at
+            ),
+            array(
+                select question_id from staging.stg_lookups
+                semi join intermediate.int_first_sightings using (site, snapshot_date, question_id)
+                where site = $site and snapshot_date = $today
+                    and (comments_listed_at is null or answers_listed_at is null)
             )
         """,
         {"site": site, "today": today, "questions": questions, "users": users},

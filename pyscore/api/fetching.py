@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from pyscore.api import NEWEST, RECHECKED, fetched, learning
-from pyscore.api.client import PAGE_SIZE, Client, Page, ids_on
+from pyscore.api.client import PAGE_SIZE, Client, Page, ids_on, times_on
 from pyscore.api.further import Further, owner_of
 from pyscore.dumps import names
 from pyscore.errors import PyscoreError
@@ -25,6 +25,7 @@ from pyscore.warehouse.archive.plan import Request
 from pyscore.warehouse.folder import Folder
 
 MAX_QUESTIONS = 50_000
+_SKEW = 3_600
 
 
 def fetch(
@@ -115,11 +116,18 @@ class Visit:
     def load(self) -> None:
         """The pages get one time, so that they describe one moment of one day."""
         now = datetime.fromtimestamp(time.time(), UTC)
+        # This machine's clock may be a little behind the site's.
+        stamp = max(
+            [
+                int(now.timestamp()),
+                *(t for t in times_on(self.pages) if t < now.timestamp() + _SKEW),
+            ]
+        )
         with TemporaryDirectory(prefix=".fetch-", dir=self._folder.path) as draft:
             stem = f"api-{now:%H%M%S-%f}"
             files = [Path(draft, f"{stem}-{n:03}.json.gz") for n in range(len(self.pages))]
             for file, page in zip(files, self.pages, strict=True):
-                stamped = page | {"fetched_at": int(now.timestamp())}
+                stamped = page | {"fetched_at": stamp}
                 file.write_bytes(gzip.compress(json.dumps(stamped).encode()))
             found = find(files, self.site, now.date(), None)
             build(self._folder, request=Request(found, is_only_copy=True))

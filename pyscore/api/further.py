@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from pyscore.api.client import PAGE_SIZE, Check, Client, Page, Parameter
+from pyscore.api.client import PAGE_SIZE, Check, Client, Page, Parameter, times_on
 from pyscore.api.fetched import RECENT_DAYS, Known
 from pyscore.dumps.lookups import KEY
 from pyscore.errors import PyscoreError
@@ -160,13 +160,16 @@ class Further:
                 yield page["items"], since
 
     def _watched(self) -> set[int]:
-        """Those whose comments and answers are worth calls: the new, and the recent open."""
+        """Those whose comments and answers are worth calls: the new and the recent.
+
+        Closed ones too, or else a missing count would tell a model that a closure is to come.
+        """
         times = (question["creation_date"] for question in self._questions.values())
         oldest = max([self._known.newest_asked_at, *times]) - RECENT_DAYS * 86_400
         return self._new.keys() | {
             question_id
             for question_id, question in self._questions.items()
-            if question["creation_date"] >= oldest and "closed_date" not in question
+            if question["creation_date"] >= oldest or question_id in self._known.unfinished
         }
 
     def _askers(self) -> set[int]:
@@ -187,8 +190,7 @@ def _reach(pages: list[Page]) -> int | None:
     """The time from which a list that ends with these pages is whole; 0 if it is all there."""
     if pages and not pages[-1]["has_more"]:
         return 0
-    items = (item for page in pages for item in page["items"] if _has(item, "creation_date"))
-    return min((item["creation_date"] + 1 for item in items), default=None)
+    return min((time + 1 for time in times_on(pages)), default=None)
 
 
 def _post(item: Item) -> Item:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pyscore.api import NEWEST, fetched, learning, notes, seconds_of
-from pyscore.api.client import KEY_VARIABLE, PAGE_SIZE, Client, Page, ids_on
+from pyscore.api.client import KEY_VARIABLE, PAGE_SIZE, Client, Page, ids_on, times_on
 from pyscore.api.fetching import Visit, today
 from pyscore.errors import PyscoreError
 from pyscore.registry.registry import Registry
@@ -36,7 +36,7 @@ def refresh(
         if not visit.question_ids:
             raise visit.failure or visit.no_questions()
         if not visit.failure:
-            noted[f"{site}/caught up at"] = max(_times(visit.pages), default=0)
+            noted[f"{site}/caught up at"] = max(times_on(visit.pages), default=0)
             client.budget = client.quota.share(seconds, client.calls)
             visit.recheck(_due(folder, visit, client.budget - client.calls, seconds, turn))
         visit.look_further(is_every_newest=True, turn=turn)
@@ -69,7 +69,7 @@ def _new_pages(client: Client, every: float, caught_up_at: int | None) -> Iterat
         else:
             # A question that is skipped is never asked for again, so these may borrow calls.
             is_enough = client.calls >= max(share, client.quota.remaining() // 10)
-            is_enough |= min(_times([page]), default=0) <= caught_up_at
+            is_enough |= min(times_on([page]), default=0) <= caught_up_at
         if is_enough:
             return
 
@@ -84,8 +84,3 @@ def _due(folder: Folder, visit: Visit, spare: int, every: float, turn: int) -> l
     with folder.connect() as connection:
         just_seen = ids_on(visit.pages)
         return fetched.due_in_round(connection, visit.site, today(), just_seen, limit, others)
-
-
-def _times(pages: list[Page]) -> list[int]:
-    times = (item.get("creation_date") for page in pages for item in page["items"])
-    return [time for time in times if isinstance(time, int)]

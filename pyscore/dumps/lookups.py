@@ -13,7 +13,7 @@ COLUMNS = {
     "comments": "id post_id creation_date user_id user_display_name score text".split(),
     "users": "id creation_date account_id display_name reputation".split(),
     "posts": "id post_history_type_id post_id creation_date user_id comment".split(),
-    "lookups": "question_id seen_at has_comments has_answers".split(),
+    "lookups": "question_id seen_at comments_listed_at answers_listed_at".split(),
 }
 
 _SINCE = re.compile(r"(questions|answers) since (\S+)")
@@ -39,14 +39,17 @@ def row(table: str, item: Row, fetched_at: float | None) -> Row:
         case "posts":
             own = _writing(item) | {"user_id": user_id}
         case _:
-            own = {"seen_at": fetched_at}
+            listed = (name for name in ("comments", "answers") if item.get(f"has_{name}"))
+            own = {"seen_at": fetched_at} | {f"{name}_listed_at": fetched_at for name in listed}
     return {name: own.get(name, item.get(name)) for name in COLUMNS[table]}
 
 
 def merged(table: str, earlier: Row | None, later: Row) -> Row:
-    """The later row wins, but a list of posts that reached further back still does."""
-    if table != "posts" or earlier is None:
+    """The later row wins, but what was listed in full stays so."""
+    if earlier is None or table not in ("lookups", "posts"):
         return later
+    if table == "lookups":
+        return earlier | {name: value for name, value in later.items() if value is not None}
     found = _SINCE.findall(f"{earlier['comment']} {later['comment']}")
     return later | {"comment": _note(dict(sorted(found, reverse=True)))}
 

@@ -79,11 +79,11 @@ def test_fetched_questions_are_scored_and_rechecks_become_labels(
     old_items, old_deleted = live_items(workspace), deleted_ids(workspace)
     old_features = workspace.meta_features()
 
-    api.questions, api.mishaps = fresh, {"users/{}": {"status": 404, "content": b"Not found"}}
+    api.questions, api.mishaps = fresh, {"users/{}/posts": {"status": 404, "content": b"Gone"}}
     done = pyscore_cli("fetch", "north", "-w", workspace.path)
     assert done.returncode == 0, done.stderr
     assert "without some comments" in done.stderr
-    assert "without some askers' accounts" in done.stderr
+    assert "without some askers' posts" in done.stderr
     predictions = workspace.predictions().query(f"question_id >= {FIRST_ID}")
     riskiest = predictions.loc[predictions["probability"].idxmax()]
     _, _, first, *_, summary = done.stdout.splitlines()

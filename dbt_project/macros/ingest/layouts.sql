@@ -42,7 +42,7 @@
         },
         {
             'about': 'What a fetch looked up for each question',
-            'signs': ['questionid', 'seenat', 'hascomments'],
+            'signs': ['questionid', 'seenat', 'commentslistedat'],
             'tables': {'lookups': {'question_id': 'questionid'}},
         },
         {

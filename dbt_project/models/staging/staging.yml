@@ -95,20 +95,20 @@ models:
   - name: stg_lookups
     description: >
       What came with each question that `pyscore fetch` saw: one row per `site`, `snapshot_date`
-      and `question_id`, from the last fetch of the day that showed it.
+      and `question_id`.
     columns:
       - name: question_id
         data_type: bigint
         description: The question.
       - name: seen_at
         data_type: timestamp
-        description: The time of that fetch.
-      - name: has_comments
-        data_type: boolean
-        description: Whether the snapshot has all of the comments that it had then.
-      - name: has_answers
-        data_type: boolean
-        description: Whether the snapshot has all of the answers that it had then.
+        description: The day's last fetch that showed it.
+      - name: comments_listed_at
+        data_type: timestamp
+        description: The day's last fetch that got all of its comments, if one did.
+      - name: answers_listed_at
+        data_type: timestamp
+        description: The day's last fetch that got all of its answers, if one did.
 
   - name: stg_rechecks
     description: >

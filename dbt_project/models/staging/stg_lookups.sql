@@ -6,7 +6,7 @@ select
     site,
     question_id,
     seen_at,
-    has_comments,
-    has_answers,
+    comments_listed_at,
+    answers_listed_at,
     {{ further_columns('lookups') }}snapshot_date
 from shown

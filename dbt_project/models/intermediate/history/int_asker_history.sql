@@ -228,7 +228,8 @@ lists as (
 known as (
     select
         questions.*,
-        coverage.is_fetch is not true or questions.asked_at <= lists.questions_until as knows_questions,
+        coverage.is_fetch is not true
+        or questions.asked_at <= lists.questions_until as knows_questions,
         coverage.has_answers or questions.asked_at <= lists.answers_until as knows_answers
     from questions
     inner join coverage using (site, snapshot_date)
@@ -251,13 +252,15 @@ select
             then 0
     end / 60000 as account_age_minutes,
     case
-        when knows_questions then date_diff('millisecond', totals.last_question_at, questions.asked_at)
+        when knows_questions
+            then date_diff('millisecond', totals.last_question_at, questions.asked_at)
     end / 60000 as minutes_since_last_question,
     {%- for name, (counted, supplied) in counts.items() %}
     case
         when {{ supplied }} then totals.{{ name }}::integer
         {%- if name in of_any_post %}
-        when is_fetch and knows_questions and knows_answers and totals.questions + totals.answers = 0 then 0
+        when is_fetch and knows_questions and knows_answers
+            and totals.questions + totals.answers = 0 then 0
         {%- elif 'and not is_question' in counted %}
         when is_fetch and knows_answers and totals.answers = 0 then 0
         {%- elif 'and is_question' in counted and name != 'favorite_votes' %}

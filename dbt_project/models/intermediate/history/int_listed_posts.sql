@@ -16,7 +16,8 @@ listed as (
         user_id,
         post_history_type_id = 1 as is_question,
         creation_date as created_at,
-        try_cast(regexp_extract(comment, 'questions since (\S+)', 1) as timestamp) as questions_since,
+        try_cast(regexp_extract(comment, 'questions since (\S+)', 1) as timestamp)
+            as questions_since,
         try_cast(regexp_extract(comment, 'answers since (\S+)', 1) as timestamp) as answers_since
     from {{ ref('stg_post_history') }}
     where post_history_id < 0 and user_id is not null

@@ -31,7 +31,8 @@ moments as (
     select
         site,
         question_id,
-        date_trunc('day', asked_at) + to_days(unnest([1, 2, 3, 4, 5, 6, 7, 14, 30, 90])) as moment_at
+        date_trunc('day', asked_at) + to_days(unnest([1, 2, 3, 4, 5, 6, 7, 14, 30, 90]))
+            as moment_at
     from asks
     where getvariable('latest_only') is not true
     union

@@ -7,13 +7,10 @@ select
     question_id,
     snapshot_date,
     -- A day has many fetches, and the last may not have shown this question.
-    case
-        when lookups.seen_at is null then snapshots.moment
-        else greatest(lookups.seen_at, states.asked_at)
-    end as moment_at,
+    coalesce(lookups.seen_at, snapshots.moment) as moment_at,
     lookups.seen_at is not null as is_fetched,
-    lookups.has_comments,
-    lookups.has_answers,
+    lookups.comments_listed_at,
+    lookups.answers_listed_at,
     states.score,
     states.answer_count,
     states.comment_count,

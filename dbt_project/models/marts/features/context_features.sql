@@ -24,12 +24,12 @@ accounts as (
     select
         asks.site,
         asks.question_id,
-        -- A guest's account is opened by their question, so it is brand new.
+        -- A guest's account is opened by their question, so it is brand new. The API's whole
+        -- seconds do not tell it from an account that was opened just before.
+        history.account_age_minutes = 0 and not coverage.is_fetch as is_guest,
+        case when is_guest then 0 else joined.newer_accounts end as newer_accounts,
         case
-            when history.account_age_minutes = 0 then 0 else joined.newer_accounts
-        end as newer_accounts,
-        case
-            when history.account_age_minutes = 0 then 1
+            when is_guest then 1
             else joined.account_id / (joined.account_id + joined.newer_accounts)
         end as newness
     from asks

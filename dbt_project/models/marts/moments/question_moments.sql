@@ -15,11 +15,12 @@ lookups as (
     select
         site,
         question_id,
-        snapshot_date,
-        has_comments,
-        has_answers
-    from observed
-    where is_fetched
+        moments.moment_at,
+        moments.moment_at <= observed.comments_listed_at as has_comments,
+        moments.moment_at <= observed.answers_listed_at as has_answers
+    from moments
+    inner join observed using (site, question_id, snapshot_date)
+    where observed.is_fetched
 ),
 
 post_events as not materialized (
@@ -133,7 +134,8 @@ counts as (
         ) as edits_by_asker,
         -- The links of the question's own body are made within minutes.
         count(*) filter (
-            where events.kind like 'link%' and events.known_at > moments.asked_at + interval 2 minute
+            where events.kind like 'link%'
+            and events.known_at > moments.asked_at + interval 2 minute
         ) as links_added,
         count(*) filter (
             where
@@ -149,7 +151,7 @@ counts as (
             and moments.question_id = events.question_id
             and moments.snapshot_date >= events.seen_on
             and (
-                events.known_at < moments.moment_at
+                moments.moment_at > events.known_at
                 -- A vote counts from the midnight after its day.
                 or events.known_at = moments.moment_at
                 and events.kind in ('up', 'down', 'answer_up', 'answer_accepted')
@@ -197,7 +199,8 @@ select
     case when coverage.has_votes then counts.up_votes end as up_votes,
     case when coverage.has_votes then counts.down_votes end as down_votes,
     case
-        when coverage.is_whole and coverage.has_answers or lookups.has_answers then counts.answers
+        when coverage.is_whole and coverage.has_answers or lookups.has_answers
+            then counts.answers
         else observed.answer_count
     end as answers,
     case when coverage.has_votes then counts.answer_up_votes end as answer_up_votes,
@@ -210,14 +213,18 @@ select
         when coverage.has_comments or lookups.has_comments then talk.comments else observed.comment_count
     end as comments,
     {%- for name in ['comments_by_asker', 'commenters', 'awaits_reply'] %}
-    case when coverage.has_commenters or lookups.has_comments then talk.{{ name }} end as {{ name }},
+    case
+        when coverage.has_commenters or lookups.has_comments then talk.{{ name }}
+    end as {{ name }},
     {%- endfor %}
     case
         when coverage.has_commenters or lookups.has_comments
             then (epoch_ms(moment_at) - epoch_ms(talk.commented_at)) / 3600000
     end as hours_since_comment,
     {%- for name in ['objections', 'objection'] %}
-    case when coverage.has_comment_texts or lookups.has_comments then talk.{{ name }} end as {{ name }},
+    case
+        when coverage.has_comment_texts or lookups.has_comments then talk.{{ name }}
+    end as {{ name }},
     {%- endfor %}
     case
         when coverage.has_commenters then talk.commenter_closure_rate
@@ -232,4 +239,4 @@ inner join counts using (site, question_id, moment_at)
 inner join talk using (site, question_id, moment_at)
 inner join {{ ref('int_coverage') }} as coverage using (site, snapshot_date)
 left join observed using (site, question_id, moment_at, snapshot_date)
-left join lookups using (site, question_id, snapshot_date)
+left join lookups using (site, question_id, moment_at)
