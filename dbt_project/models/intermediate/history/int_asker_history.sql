@@ -259,8 +259,10 @@ select
     case
         when {{ supplied }} then totals.{{ name }}::integer
         {%- if name in of_any_post %}
-        when is_fetch and knows_questions and knows_answers
-            and totals.questions + totals.answers = 0 then 0
+        when
+            is_fetch and knows_questions and knows_answers
+            and totals.questions + totals.answers = 0
+            then 0
         {%- elif 'and not is_question' in counted %}
         when is_fetch and knows_answers and totals.answers = 0 then 0
         {%- elif 'and is_question' in counted and name != 'favorite_votes' %}

@@ -153,7 +153,7 @@ counts as (
             and (
                 moments.moment_at > events.known_at
                 -- A vote counts from the midnight after its day.
-                or events.known_at = moments.moment_at
+                or moments.moment_at = events.known_at
                 and events.kind in ('up', 'down', 'answer_up', 'answer_accepted')
             )
     group by moments.site, moments.question_id, moments.moment_at
@@ -210,7 +210,8 @@ select
     case when coverage.has_history then counts.edits end as edits,
     case when coverage.has_history then counts.edits_by_asker end as edits_by_asker,
     case
-        when coverage.has_comments or lookups.has_comments then talk.comments else observed.comment_count
+        when coverage.has_comments or lookups.has_comments then talk.comments
+        else observed.comment_count
     end as comments,
     {%- for name in ['comments_by_asker', 'commenters', 'awaits_reply'] %}
     case
