@@ -103,7 +103,10 @@ select
     comments.text,
     case
         when not is_by_asker
-            then nullif(regexp_extract(comments.text, '(?i)\b(?:{{ objections | join("|") }})\b'), '')
+            then
+                nullif(
+                    regexp_extract(comments.text, '(?i)\b(?:{{ objections | join("|") }})\b'), ''
+                )
     end as objection,
     coalesce(records.remarked_on, 0) as remarked_on,
     coalesce(records.then_closed, 0) as then_closed
