@@ -5,6 +5,7 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,16 +14,34 @@ from pyscore.learning.evaluation.measures import Measures
 
 DRAWS = 1000
 _WEIGHTS_AT_ONCE = 1_000_000
-# Resampling pushes these upward, so their draws are centred on the observed figure.
-_RAISED_BY_NOISE = ("pr_auc", "calibration_error")
 
 Figures = np.ndarray
 
 
-def resample(models: Sequence[Measures], rows: int, fold: str) -> list[Figures]:
-    """Each model's figures on one fold of `rows` rows. The fold's name seeds the resamples."""
-    parts = [[model.under(weights) for model in models] for weights in _weights(rows, fold)]
-    return list(np.concatenate(parts, axis=2))
+class Resampled(NamedTuple):
+    """One model on one fold."""
+
+    figures: Figures
+    gaps: np.ndarray  # calibration bins by 1 + DRAWS
+    rows: int
+
+
+def resample(models: Sequence[Measures], rows: int, fold: str) -> list[Resampled]:
+    """Each model on one fold of `rows` rows. The fold's name seeds the resamples."""
+    parts = [
+        [np.vstack([model.under(weights), model.gaps_under(weights)]) for model in models]
+        for weights in _weights(rows, fold)
+    ]
+    cut = len(MEASURES)
+    return [Resampled(each[:cut], each[cut:], rows) for each in np.concatenate(parts, axis=2)]
+
+
+def over_folds(folds: Sequence[Resampled]) -> Figures:
+    """The mean, but calibration error is of all rows: within one fold it is mostly noise."""
+    figures = mean([fold.figures for fold in folds])
+    gaps, rows = np.sum([fold.gaps for fold in folds], axis=0), sum(fold.rows for fold in folds)
+    figures[MEASURES.index("calibration_error")] = np.abs(gaps).sum(axis=0) / rows
+    return figures
 
 
 def mean(figures: Sequence[Figures]) -> Figures:
@@ -47,8 +66,9 @@ def intervals(figures: Figures) -> Iterator[tuple[str, float, float, float, floa
         if not len(draws):
             yield name, observed, np.nan, np.nan, np.nan
             continue
-        if name in _RAISED_BY_NOISE:
-            draws = draws - draws.mean() + observed
+        # Resampling raises PR AUC and calibration error. It shifts any measure that needs a
+        # positive or a flag too, since a fold that draws none is missing from that draw's mean.
+        draws = draws + (observed - draws.mean())
         low, high = np.percentile(draws, [2.5, 97.5])
         beyond = min(np.sum(draws <= 0), np.sum(draws >= 0))
         yield name, observed, low, high, min(2 * (beyond + 1) / (len(draws) + 1), 1.0)

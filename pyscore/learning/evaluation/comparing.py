@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import stats
 
 from pyscore.learning.evaluation import MEASURES, POOLED, bootstrap
-from pyscore.learning.evaluation.bootstrap import Figures
+from pyscore.learning.evaluation.bootstrap import Figures, Resampled
 from pyscore.learning.evaluation.measures import Measures
 
 # With fewer test questions of either outcome, resampling says little of the uncertainty.
@@ -51,7 +51,7 @@ class Measured:
 
 def measure(predictions: pd.DataFrame, site: str) -> dict[str, Measured]:
     """Each model's figures. Within a fold, every model and seed has the same rows in one order."""
-    folds: dict[str, dict[int, list[Figures]]] = defaultdict(lambda: defaultdict(list))
+    folds: dict[str, dict[int, list[Resampled]]] = defaultdict(lambda: defaultdict(list))
     counts = np.zeros(2, int)
     for number, fold in predictions.groupby("fold"):
         fits = dict(iter(fold.groupby(["model", "seed"], sort=False)))
@@ -69,9 +69,11 @@ def measure(predictions: pd.DataFrame, site: str) -> dict[str, Measured]:
     }
 
 
-def _over_seeds(seeds: list[list[Figures]], rarer_outcome: int, flags: float) -> Measured:
-    means = [bootstrap.mean(folds) for folds in seeds]
-    by_fold = [bootstrap.mean(of_fold)[:, 0] for of_fold in zip(*seeds, strict=True)]
+def _over_seeds(seeds: list[list[Resampled]], rarer_outcome: int, flags: float) -> Measured:
+    means = [bootstrap.over_folds(folds) for folds in seeds]
+    by_fold = [
+        bootstrap.mean([fit.figures for fit in fits])[:, 0] for fits in zip(*seeds, strict=True)
+    ]
     by_seed = np.array(means)[:, :, 0]
     return Measured(bootstrap.over_seeds(means), np.array(by_fold), by_seed, rarer_outcome, flags)
 

@@ -24,9 +24,10 @@ class Measures:
         # to the first level that it reaches.
         levels = np.unique(-scores[labels])
         level = np.minimum(np.searchsorted(levels, -scores), len(levels) - 1)
+        self._gaps = _sum_by(bins, scores - labels, CALIBRATION_BINS)
         sums = [
             sparse.csr_array(np.array([*plain, (scores - labels) ** 2], float)),
-            _sum_by(bins, scores - labels, CALIBRATION_BINS),
+            self._gaps,
             _sum_by(level, labels, len(levels)),
             _sum_by(level, ~labels & (-scores <= levels[level]), len(levels)),
             _sum_by(level, ~labels & (-scores == levels[level]), len(levels)),
@@ -42,6 +43,10 @@ class Measures:
     def observed(self) -> np.ndarray:
         return self.under(np.ones((self._sums.shape[1], 1)))[:, 0]
 
+    def gaps_under(self, weights: np.ndarray) -> np.ndarray:
+        """Each calibration bin's scores less its positives. Unlike errors, they add over folds."""
+        return self._gaps @ weights
+
     def under(self, weights: np.ndarray) -> np.ndarray:
         """MEASURES by the columns of `weights`; NaN where one is undefined."""
         plain, gaps, positive, negative, tied = np.split(self._sums @ weights, self._ends)
@@ -50,7 +55,7 @@ class Measures:
         misordered = (positive * (negative_so_far - tied / 2)).sum(axis=0)
         precisions = positive_so_far / np.maximum(positive_so_far + negative_so_far, 1)
         with np.errstate(invalid="ignore"):
-            figures = np.array(
+            return np.array(
                 [
                     positives / rows,
                     caught / flagged,
@@ -63,8 +68,6 @@ class Measures:
                     np.abs(gaps).sum(axis=0) / rows,
                 ]
             )
-        figures[:, (positives == 0) | (positives == rows)] = np.nan
-        return figures
 
 
 def _share_in_top(scores: np.ndarray) -> np.ndarray:

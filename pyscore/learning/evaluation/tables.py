@@ -110,6 +110,7 @@ def _figures(title: str, results: pd.DataFrame) -> Table:
     own = results.dropna(subset="train_sites")
     if any(list(sites) not in ([], [site]) for site, sites in own[["site", "train_sites"]].values):
         kind.append("train_sites")
+    title += "; calibration error is of all test questions"
     return Table(title, results, results[[*_KEYS, *kind, "model", *counted, *MEASURES]])
 
 

@@ -102,7 +102,9 @@ def design(
         found[name] -= np.interp(np.log1p(age), np.log1p(AGES), usual[name])
     doublings = np.log2(np.maximum(columns.numbers(moments, "now_age_days") / OLD_DAYS, 1)) // 1
     return found.fillna(0).assign(
-        age=np.log1p(age) + np.log(2) * doublings - 1, age_in_first_days=np.log1p(np.minimum(age, 3)) - 1, at_asking=asking
+        age=np.log1p(age) + np.log(2) * doublings - 1,
+        age_in_first_days=np.log1p(np.minimum(age, 3)) - 1,
+        at_asking=asking,
     )
 
 

@@ -57,8 +57,10 @@ def test_flagging_nothing_has_no_precision_and_an_f1_of_zero():
     assert figures["f1"] == figures["recall"] == 0
 
 
-def test_a_resample_with_one_class_has_no_figures():
-    assert np.isnan(list(measured([1, 0], [0.9, 0.1], weights=[0, 2]).values())).all()
+def test_a_resample_with_no_positive_lacks_only_the_figures_that_need_one():
+    figures = measured([1, 0], [0.5, 0.6], weights=[0, 2])
+    assert {name for name in figures if np.isnan(figures[name])} == {"recall", "roc_auc", "pr_auc"}
+    assert (figures["base_rate"], figures["brier"]) == pytest.approx((0, 0.36))
 
 
 def test_information_gain_is_in_bits_and_nil_for_noise():

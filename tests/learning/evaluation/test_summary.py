@@ -194,3 +194,27 @@ def test_mistakes_are_counted_for_newcomers_and_others_with_and_without_the_aske
         assert (group.mean_score, group.questions) == pytest.approx((scores.mean(), len(own)))
     blind = evaluated({"a": rows}, ("nearly",)).results["roc_auc"][0]
     assert found.results["roc_auc_without_asker"][0] == pytest.approx(blind)
+
+
+def test_folds_with_one_or_two_positives_do_not_skew_the_intervals():
+    counts = (2, 10, 2, 1, 9)
+    ids = [750 + 150 * fold + n for fold, count in enumerate(counts) for n in range(count)]
+    rows = site(1500).assign(label=lambda rows: rows["question_id"].isin([0, *ids]))
+    rows["rare"] = np.where(rows["question_id"] == 1200, 0.9, 0.03)
+    result = evaluated({"a": rows}, ("rare",)).results.iloc[0]
+    binomial = stats.binom.interval(0.95, 750, 24 / 750)
+    ends = [result["base_rate_low"], result["base_rate_high"]]
+    assert ends == pytest.approx(np.divide(binomial, 750), abs=0.002)
+    assert (result["brier_low"] + result["brier_high"]) / 2 == pytest.approx(
+        result["brier"], abs=0.002
+    )
+
+
+def test_calibration_error_is_that_of_all_test_rows_as_for_a_group():
+    rows = site().assign(previous_questions=0)
+    found, tested = evaluated({"a": rows}, ("good",)), rows[500:]
+    gaps = (tested["good"] - tested["label"]).groupby(tested["good"] * 10 // 1).sum()
+    result = found.results.iloc[0]
+    assert result["calibration_error"] == pytest.approx(gaps.abs().sum() / 500)
+    assert found.groups["calibration_error"][0] == pytest.approx(result["calibration_error"])
+    assert result["calibration_error_low"] < result["calibration_error"]
