@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pyscore.errors import PyscoreError, TooFewPositives
+from pyscore.evaluation import earlier
 from pyscore.evaluation.experiment import Dataset, Datasets, Experiment
 from pyscore.evaluation.licence import attribution
 from pyscore.learning.labels import joined
@@ -38,7 +39,7 @@ def export(folder: Folder, experiment: Experiment, output: str | Path) -> Path:
         if len({dataset.target.name for dataset in found}) > 1 and datasets.train_sites:
             raise TooFewPositives("The sites have different default targets. Give one --target.")
         if not found:
-            raise TooFewPositives("No question is labelled. Try another --target or --site.")
+            raise TooFewPositives(f"No question is labelled. {datasets.remedy}")
         features = datasets.material.features
         questions = _questions(connection, found, features)
         card = {
@@ -57,6 +58,8 @@ def export(folder: Folder, experiment: Experiment, output: str | Path) -> Path:
             "pyscore": version("pyscore-toolkit"),
         }
     path = output_folder(folder, output)
+    written = json.dumps(card, indent=2, default=_plain)
+    is_other = earlier.differs(path / "card.json", json.loads(written))
     with ExitStack() as all_or_none:
         names = ("questions.parquet", "folds.parquet", "card.json")
         *tables, text = (all_or_none.enter_context(replacing(folder, path / n)) for n in names)
@@ -64,7 +67,9 @@ def export(folder: Folder, experiment: Experiment, output: str | Path) -> Path:
             # pandas' own note of its types would keep older versions from reading the lists.
             table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
             pq.write_table(table, file, compression="zstd")
-        text.write_text(json.dumps(card, indent=2, default=_plain), encoding="utf-8")
+        text.write_text(written, encoding="utf-8")
+    if is_other:
+        folder.say(f"This took the place of a different export in {output}.")
     return path
 
 

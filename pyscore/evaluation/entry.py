@@ -6,6 +6,7 @@ from typing import Any
 from pyscore.evaluation import repeating, replaying, runs
 from pyscore.evaluation.evaluate import evaluate, listed
 from pyscore.evaluation.experiment import Experiment, Names
+from pyscore.learning.evaluation import caveats
 from pyscore.learning.evaluation.replay import Replay
 from pyscore.registry.registry import Registry
 from pyscore.warehouse.folder import Folder
@@ -20,10 +21,27 @@ def make(folder: Folder, experiment: Experiment, models: Any) -> Any:
 
 def repeat(registry: Registry, record: repeating.Record, name: str | None, models: Any) -> Any:
     made = repeating.repeat(registry, record, name, listed(models), partial(make, registry.folder))
-    return saved(registry.folder, made["run"], made["protocol"])
+    run, protocol = made.runs[["run", "protocol"]].iloc[-1]
+    return made if protocol.endswith("-shuffled") else _load(registry.folder, run, protocol)
 
 
 def saved(
+    folder: Folder,
+    run: str | None,
+    protocol: str | None,
+    target: str | None = None,
+    site: Names = None,
+    models: Names = None,
+) -> Any:
+    found = _load(folder, run, protocol, target, site, models)
+    for warning in caveats.of_runs(found.runs):
+        folder.say(warning)
+    if isinstance(found, Replay):
+        replaying.warn_if_quiet(folder, found)
+    return found
+
+
+def _load(
     folder: Folder,
     run: str | None,
     protocol: str | None,

@@ -10,6 +10,7 @@ from pyscore.evaluation import records, stored, workers
 from pyscore.evaluation.experiment import Dataset, Datasets, Experiment
 from pyscore.learning.catalog import Model, Recipe, recipe_of
 from pyscore.learning.evaluation import KEYS
+from pyscore.learning.evaluation.protocols import SCORED
 from pyscore.learning.evaluation.study import conclude
 from pyscore.learning.evaluation.summary import Evaluation
 from pyscore.learning.evaluation.trials import Entry, Outcome, Row, Trial, run_trials
@@ -19,10 +20,6 @@ from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.folder import Folder
 from pyscore.warehouse.sites import reading
 
-TOO_LITTLE = (
-    "There is too little to evaluate on. Add a later snapshot or a larger site, "
-    "or try another --target."
-)
 _PROGRESS_SECONDS = 10
 
 
@@ -57,13 +54,23 @@ def evaluate(
                         if not study.is_shuffled:
                             stored.refuse_to_displace(connection, runs[-1])
             outcomes += _run(folder, trials, _workers(chosen, trials, len(datasets.sites)))
-        if not runs:
-            raise TooFewPositives(TOO_LITTLE)
+        _refuse_unscored(datasets, outcomes)
         evaluation = conclude(outcomes, counts, runs, list(chosen))
         _note_predictions(evaluation)
         if not study.is_shuffled:
             stored.save(folder, vars(evaluation))
     return evaluation
+
+
+def _refuse_unscored(datasets: Datasets, outcomes: list[Outcome]) -> None:
+    statuses = sorted({fold["status"] for outcome in outcomes for fold in outcome.folds})
+    if SCORED in statuses:
+        return
+    cause = f": no fold can be scored ({', '.join(statuses)})" if statuses else ""
+    remedy = datasets.remedy
+    if datasets.train_sites and any("training" in status for status in statuses):
+        remedy += f" --train-site {', '.join(datasets.train_sites)} needs both outcomes too."
+    raise TooFewPositives(f"There is too little to evaluate on{cause}. Nothing was saved. {remedy}")
 
 
 def _trial(

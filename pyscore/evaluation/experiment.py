@@ -7,6 +7,7 @@ from typing import Any
 
 from pyscore.errors import PyscoreError
 from pyscore.learning.catalog import Setting
+from pyscore.learning.evaluation import caveats
 from pyscore.learning.evaluation.protocols import folds_of
 from pyscore.learning.evaluation.splits import Splits
 from pyscore.learning.evaluation.study import Study
@@ -14,6 +15,7 @@ from pyscore.learning.evaluation.trials import Row
 from pyscore.learning.labels import with_usable_dates
 from pyscore.registry import saved_models
 from pyscore.tasks import Task, targets
+from pyscore.tasks.edits import warn_if_edited
 from pyscore.tasks.embeddings import complete
 from pyscore.tasks.material import Material
 from pyscore.tasks.subsets import Subset
@@ -62,7 +64,8 @@ class Experiment:
         if self.name or self.is_routine:
             return self.name or UNNAMED
         own_labels = self.target is not None and not isinstance(self.target, str)
-        choices = [*vars(self.subset).values(), self.train_sites, self.study.choices]
+        subset = self.subset
+        choices: list[object] = [subset.where, subset.without, self.train_sites, self.study.choices]
         choices.append(own_labels and self.target.to_json())  # type: ignore[union-attr]
         return f"{UNNAMED}-{digest(choices)[:6]}" if any(choices) else UNNAMED
 
@@ -87,10 +90,25 @@ class Datasets:
         )
         if not experiment.site:
             self.sites = [site for site in self.sites if site not in self.train_sites]
+        if not self.sites:
+            raise PyscoreError(
+                "Every loaded site is a --train-site, so none is left to test on. Name the site "
+                "to test with --site, or add another site."
+            )
+        warn_if_edited(folder, connection)
         self.target = targets.resolve(connection, experiment.target, self.sites)
         self.material = Material.check(
             connection, experiment.subset, allow_leak=experiment.allow_leak
         )
+        for warning in caveats.of_leaks(self.material.leaks):
+            folder.say(warning)
+        if experiment.study.is_shuffled:
+            folder.say(caveats.SHUFFLED)
+
+    @property
+    def remedy(self) -> str:
+        """For too few labelled questions."""
+        return self.material.remedy(self.target)
 
     def of(self, connection: Connection, site: str, task: Task, *models: str) -> Dataset | None:
         """None, with a message, if the site has no labelled row. `models` may need embeddings."""

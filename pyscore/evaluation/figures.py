@@ -1,5 +1,6 @@
 """An evaluation's curves as PDF and SVG."""
 
+import textwrap
 from collections.abc import Iterator
 from io import BytesIO
 from urllib.parse import quote
@@ -8,7 +9,7 @@ import matplotlib
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pyscore.learning.evaluation import KEYS, curves
+from pyscore.learning.evaluation import KEYS, caveats, curves
 from pyscore.learning.evaluation.summary import Evaluation
 from pyscore.learning.evaluation.tables import header_of
 
@@ -37,6 +38,8 @@ def files(evaluation: Evaluation) -> Iterator[tuple[str, bytes]]:
         for name in _CHARTS:
             with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
                 figure = _draw(name, predictions, results)
+                if notes := " ".join(caveats.of_runs(evaluation.runs)):
+                    figure.supxlabel(textwrap.fill(notes, 64), fontsize=6)
                 for suffix in ("pdf", "svg"):
                     figure.savefig(content := BytesIO(), format=suffix)
                     yield f"{stem}-{name}.{suffix}", content.getvalue()

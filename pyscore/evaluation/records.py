@@ -41,7 +41,10 @@ def describe(
     setting = material.setting(connection, site, target, study.seed)
     models = {name: recipe.make(setting) for name, recipe in recipes.items()}
     shipped = {file.stem for file in (BUNDLE / "dbt_project").rglob("*.sql")}
-    used = {target.name, *built.ancestors(target.name), *built.ancestors("question_features")}
+    view = built.models["question_features"]
+    unused = set(view.meta["feature_models"]) - set(material.groups)
+    roots = {target.name, *view.parents} - unused
+    used = roots.union(*map(built.ancestors, roots))
     described = {
         "parameters": {name: parameters_of(model) for name, model in models.items()},
         "estimators": {name: _packed(r.own) for name, r in recipes.items() if r.is_custom},
@@ -104,8 +107,12 @@ def as_document(runs: list[Row]) -> list[Row]:
         row
         | {name: json.loads(row[name] or "null") for name in JSON_COLUMNS}
         | {"evaluated_at": str(row["evaluated_at"])}
-        for row in runs
+        for row in map(_without_nan, runs)
     ]
+
+
+def _without_nan(row: Row) -> Row:
+    return {name: None if pd.isna(value) is True else value for name, value in row.items()}
 
 
 def _packed(estimator: Any) -> str | None:

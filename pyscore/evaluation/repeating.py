@@ -24,6 +24,8 @@ from pyscore.tasks.targets import Target
 
 Record: TypeAlias = str | Path | list[Row]
 
+_OF_ONE_CALL = ("target", "models", "max_rows", "own_labels", "features")
+
 
 def repeat(
     registry: Registry,
@@ -31,8 +33,8 @@ def repeat(
     name: str | None,
     own_models: Sequence[Model],
     evaluate: Callable[[Experiment, list[Model]], Any],
-) -> Row:
-    """Says whether each site came out alike, and gives the last new row of `evaluation_runs`."""
+) -> Any:
+    """Says whether each site came out alike, and gives the last of the evaluations that it took."""
     folder, known = registry.folder, set(runs.listing(registry.folder)["run"])
     estimators = {each: recipe.own for each, recipe in map(named_recipe, own_models)}
     try:
@@ -43,23 +45,24 @@ def repeat(
         calls: dict[str, list[Row]] = defaultdict(list)
         for row in record:
             if row["protocol"] == record[0]["protocol"]:
-                same = [row[key] for key in ("target", "models", "max_rows", "own_labels")]
+                same = [row[key] for key in _OF_ONE_CALL]
                 calls[json.dumps([*same, _train_sites(row)])].append(row)
         work = [
             (_experiment(rows, name), _models(rows[0], estimators, registry.trusted))
             for rows in calls.values()
         ]
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError):
         raise PyscoreError(
-            f"{given!s:.100} is not a run's record that can be repeated ({error!r:.80}). "
-            "`pyscore runs RUN` prints one."
+            f"{given!s:.100} is not a run's record that can be repeated. `pyscore runs RUN` "
+            "prints one, and `evaluate --figures` writes one as run.json."
         ) from None
     for (experiment, models), before in zip(work, calls.values(), strict=True):
-        again = evaluate(experiment, models).runs.to_dict("records")
+        made = evaluate(experiment, models)
+        again = made.runs.to_dict("records")
         for old in before:
             new = next((row for row in again if all(row[k] == old[k] for k in KEYS[1:])), None)
             folder.say(f"{old['site']}: {_verdict(old, new)}.")
-    return dict(again[-1])
+    return made
 
 
 def _read(registry: Registry, given: Record, known: Collection[str]) -> list[Row]:
@@ -79,15 +82,22 @@ def _train_sites(row: Row) -> list[str] | None:
 
 def _experiment(rows: list[Row], name: str) -> Experiment:
     row = rows[0]
-    protocol, _, balanced = row["protocol"].partition("-")
+    protocol, *variants = row["protocol"].split("-")
+    is_balanced, is_shuffled = "balanced" in variants, "shuffled" in variants
     seeds, labels = row["seeds"], row["own_labels"] and json.dumps(row["own_labels"])
     return Experiment(
         Study(
-            protocol, bool(balanced), False, row["max_rows"], seeds[0], len(seeds), row["per_day"]
+            protocol,
+            is_balanced,
+            is_shuffled,
+            row["max_rows"],
+            seeds[0],
+            len(seeds),
+            row["per_day"],
         ),
         Target.from_json(row["target"], labels),
         [each["site"] for each in rows],
-        Subset.of(row["row_condition"], row["left_out"]),
+        Subset(row["row_condition"], tuple(row["left_out"]), tuple(row["features"])),
         _train_sites(row),
         bool(row["leaks"]),
         name,
@@ -113,11 +123,13 @@ def _models(row: Row, given: dict[str, Any], trusted: Collection[str]) -> list[M
 def _verdict(old: Row, new: Row | None) -> str:
     if new is None:
         return "it has nothing to evaluate here"
-    new = records.as_document([{k: v if v == v else None for k, v in new.items()}])[0]
+    new = records.as_document([new])[0]
     if new["prediction_digests"] == old["prediction_digests"]:
         return "the predictions are the same as in the record"
     causes = {"snapshots": "snapshots", "features": "features", "own_sql": "dbt models"}
-    causes |= {"parameters": "parameters", "versions": "library versions", "fingerprint": "rows"}
+    causes |= {"versions": "library versions"}
+    if new["features"] == old["features"]:  # Other features would change both of these.
+        causes |= {"parameters": "parameters", "fingerprint": "questions, labels or feature values"}
     changed = [what for name, what in causes.items() if new[name] != old[name]]
     return "the predictions differ from the record's" + (
         f", and so do the {', '.join(changed)}" if changed else ""

@@ -27,14 +27,25 @@ def run(folder: Folder, experiment: Experiment, models: list[object]) -> Replay:
         stored.prepare(folder)
         found = [each for site in datasets.sites if (each := _site(folder, datasets, site))]
         if not found:
+            where = experiment.subset.where
             raise TooFewPositives(
                 "There is nothing to replay. That takes dated closures, and questions that were "
                 "asked over 30 days before the latest snapshot."
+                + (f" {datasets.remedy}" if where else "")
             )
         runs, rows = zip(*found, strict=True)
         made = Replay.of(pd.DataFrame(runs), pd.concat(rows))
         stored.save(folder, vars(made))
+    warn_if_quiet(folder, made)
     return made
+
+
+def warn_if_quiet(folder: Folder, made: Replay) -> None:
+    if sites := made.quiet_sites:
+        folder.say(
+            f"{', '.join(sites)}: at this budget every policy shows nearly every question, so "
+            "compare them by PR AUC, not by hits."
+        )
 
 
 def _site(folder: Folder, datasets: Datasets, site: str) -> tuple[Row, pd.DataFrame] | None:
@@ -55,7 +66,7 @@ def _site(folder: Folder, datasets: Datasets, site: str) -> tuple[Row, pd.DataFr
         stored.refuse_to_displace(connection, record)
         model = recipe.make(datasets.material.setting(connection, site, target, study.seed))
         parts = replay.stretches(tested)
-        folder.say(f"{site}: replaying {tested['moment_at'].nunique():,} days.")
+        folder.say(f"{site}: replaying {replay.days_spanned(tested['moment_at']):,} days.")
 
         def job(part: pd.DataFrame) -> object:
             train = replay.known_before(rows, part["moment_at"].min())

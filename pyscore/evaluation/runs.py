@@ -7,25 +7,43 @@ import pandas as pd
 
 from pyscore.errors import PyscoreError
 from pyscore.evaluation import records
-from pyscore.learning.evaluation import KEYS, between_runs
+from pyscore.learning.evaluation import KEYS, POOLED, between_runs, caveats
+from pyscore.learning.evaluation.comparing import MIN_FOR_INTERVAL
 from pyscore.learning.evaluation.summary import Evaluation
 from pyscore.learning.evaluation.trials import Row
 from pyscore.warehouse import results
 from pyscore.warehouse.connection import Connection, has_table, transaction
 from pyscore.warehouse.folder import Folder
 
-_LISTING = """
+_LISTING = f"""
 select
-    run, site, target, protocol, models[1] as model, questions, roc_auc, runs.evaluated_at,
-    is_named, models, runs.train_sites, row_condition, left_out, runs.seeds, leaks
+    run, site, target, protocol, models[1] as model, questions, roc_auc,
+    nullif(concat_ws(
+        ', ',
+        if(len(leaks) > 0, 'may leak', null),
+        if(scored_folds < folds, scored_folds || ' of ' || folds || ' folds', null),
+        if(rarer between 1 and {MIN_FOR_INTERVAL - 1}, 'too few', null)
+    ), '') as caution,
+    runs.evaluated_at, is_named, models, runs.train_sites, row_condition, left_out, runs.seeds,
+    leaks
 from evaluation_runs as runs
 left join evaluation_datasets using (run, site, target, protocol, is_outlook)
 left join (
-    select run, site, target, protocol, is_outlook, model as leader, roc_auc from evaluation_results
+    select
+        run, site, target, protocol, is_outlook, model as leader, roc_auc, folds, scored_folds,
+        least(test_positives, test_rows - test_positives) as rarer
+    from evaluation_results
 ) using (run, site, target, protocol, is_outlook)
 where leader is null or leader = models[1]
 order by runs.evaluated_at, run, site
 """
+# What decides a run's test questions and folds.
+_CHOICES = {
+    "protocol": "protocol",
+    "row_condition": "--where",
+    "max_rows": "--max-rows",
+    "snapshots": "snapshots",
+}
 
 
 def listing(folder: Folder) -> pd.DataFrame:
@@ -111,12 +129,42 @@ def compare(folder: Folder, run: str, baseline: str) -> pd.DataFrame:
             a["protocol"] for a in sides[0] for b in sides[1] if a["protocol"] == b["protocol"]
         ]
         protocol = next((name for name in shared if name != "replay"), None)
-        return between_runs.compare(
-            *(
-                _tested(connection, find(connection, name, protocol, None, (), ()))
-                for name in (run, baseline)
-            )
-        )
+        sides = [find(connection, name, protocol, None, (), ()) for name in (run, baseline)]
+        tested = [_tested(connection, side) for side in sides]
+    found = between_runs.compare(*tested)
+    notes = caveats.of_runs(pd.DataFrame([*sides[0], *sides[1]]))
+    for shared_rows in found.drop_duplicates(["site", "target"]).to_dict("records"):
+        notes += _unlike(shared_rows, sides, tested)
+    for note in notes:
+        folder.say(note)
+    return found.assign(note=" ".join(notes) or None)
+
+
+def _unlike(compared: Row, sides: list[list[Row]], tested: list[pd.DataFrame]) -> list[str]:
+    """A warning, if a comparison's figures are not those of both runs."""
+    if compared["site"] == POOLED:
+        return []
+    place, counts, ours = {key: compared[key] for key in ("site", "target")}, [], []
+    for model, side, rows in zip(("model", "baseline"), sides, tested, strict=True):
+        rows = rows.merge(pd.DataFrame([place | {"model": compared[model]}]))
+        counts.append(len(rows) // rows["seed"].nunique())
+        ours += [r for r in side if place.items() <= r.items() and compared[model] in r["models"]]
+    first, second = ours
+    if set(counts) == {compared["questions"]} and first["protocol"] == second["protocol"]:
+        return []
+    causes = [
+        f"{what} ({first[name]} and {second[name]})" if name == "protocol" else what
+        for name, what in _CHOICES.items()
+        if first[name] != second[name]
+        # Each protocol has a limit of its own, and a training site brings its snapshots.
+        if name != "max_rows" or first["protocol"] == second["protocol"]
+        if name != "snapshots" or first["train_sites"] == second["train_sites"]
+    ]
+    return [
+        f"{place['site']}: the runs differ in {', '.join(causes) or 'their labels or folds'}. "
+        f"Of their {counts[0]:,} and {counts[1]:,} test questions, these figures are from the "
+        f"{compared['questions']:,} that they share, so they are not either run's own."
+    ]
 
 
 def _tested(connection: Connection, runs: list[Row]) -> pd.DataFrame:

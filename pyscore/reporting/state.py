@@ -138,6 +138,8 @@ def _describe(folder: Folder, connection: Connection, status: Status) -> dict[st
     status.notes += saved_models.verdicts(models)
     for model in (each for each in models if each.is_current and each.leaks):
         status.notes.append(f"{model.site}: {LEAKING.format(', '.join(model.leaks or ()))}")
+    for model in (each for each in models if each.is_current and each.row_condition):
+        status.notes.append(f"{model.site}: the model learned only where {model.row_condition}.")
     measured = {row["site"] for row in status.quality}
     if untested := [
         m.site

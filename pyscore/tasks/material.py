@@ -31,10 +31,13 @@ class Material:
     left_out: tuple[str, ...]
     of_asker: tuple[str, ...]
     leaks: tuple[str, ...]  # features in use that may read the future, since the user allows it
+    newer: tuple[str, ...] = ()  # features that are in no group, since a record does not know them
 
     @classmethod
     def check(cls, connection: Connection, subset: Subset, *, allow_leak: bool = False) -> Self:
-        groups, lines = frames.feature_groups(connection), _lineage(connection)
+        built, lines = frames.feature_groups(connection), _lineage(connection)
+        groups = subset.known(built)
+        newer = tuple(n for m, names in built.items() for n in names if n not in groups.get(m, ()))
         # pyscore's own features share models, whose joins would make all of them seem the asker's.
         reading_asker = {
             line.feature.partition(".")[2]
@@ -53,7 +56,8 @@ class Material:
             )
         )
         left_out = subset.left_out(groups, of_asker)
-        unused = {f"{m}.{n}".lower() for m, names in groups.items() for n in names if n in left_out}
+        absent = {*left_out, *newer}
+        unused = {f"{m}.{n}".lower() for m, names in built.items() for n in names if n in absent}
         leaks = [line for line in lines if line.verdict == "leak" and line.feature not in unused]
         features = tuple(dict.fromkeys(line.feature for line in leaks))
         if leaks and not allow_leak:
@@ -63,7 +67,16 @@ class Material:
                 f"{leaks[0].reason}. `pyscore audit` shows the route. Mend it, or leave it out "
                 "with --without. If it is meant, pass --allow-leak."
             )
-        return cls(subset, subset.condition(connection), groups, left_out, of_asker, features)
+        condition = subset.condition(connection)
+        return cls(subset, condition, groups, left_out, of_asker, features, newer)
+
+    def remedy(self, target: Target | None) -> str:
+        """For too few labelled questions."""
+        if self.subset.where:
+            return f'Widen or drop the condition --where "{self.subset.where}".'
+        if target is not None and target.is_own:
+            return f"Give the target {target} more questions of each outcome, on a loaded site."
+        return "Add a later snapshot or a larger site, or try another --target."
 
     def check_for(self, task: Task, model: str) -> None:
         if self.left_out and not task.reads_features:
@@ -87,9 +100,8 @@ class Material:
     ) -> str:
         """A digest of all that makes a model's figures its own."""
         rows = [built_from, target.name, target.to_json(), self.subset.where, train_sites]
-        return digest(
-            [*rows, name, self.left_out, parameters_of(unfitted), version("pyscore-toolkit")]
-        )
+        unused = [*self.left_out, *self.newer]
+        return digest([*rows, name, unused, parameters_of(unfitted), version("pyscore-toolkit")])
 
 
 def _lineage(connection: Connection) -> list[audit.Line]:

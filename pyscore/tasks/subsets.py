@@ -35,6 +35,8 @@ where exists (
 class Subset:
     where: str | None = None
     without: tuple[str, ...] = ()
+    # A record's features. `without` is then those that it left out, and no others exist for it.
+    recorded: tuple[str, ...] | None = None
 
     @classmethod
     def of(cls, where: str | None, without: str | Iterable[str] | None) -> Self:
@@ -56,11 +58,21 @@ class Subset:
             ) from None
         return f"(site, question_id) in ({matching})"
 
+    def known(self, groups: Mapping[str, Sequence[str]]) -> Mapping[str, Sequence[str]]:
+        """`groups`, less the features that are newer than the record."""
+        if self.recorded is None:
+            return groups
+        names = {*self.recorded, *self.without}
+        kept = {model: [name for name in each if name in names] for model, each in groups.items()}
+        return {model: each for model, each in kept.items() if each}
+
     def left_out(
         self, groups: Mapping[str, Sequence[str]], of_asker: Collection[str]
     ) -> tuple[str, ...]:
         """The features, of those in `groups`, that `without` names."""
         features = [name for names in groups.values() for name in names]
+        if self.recorded is not None:
+            return tuple(name for name in features if name not in self.recorded)
         meanings: dict[str, Collection[str]] = {name.lower(): [name] for name in features}
         for model, names in groups.items():
             meanings |= {f"{model}.{name}".lower(): [name] for name in names}

@@ -12,6 +12,7 @@ from pyscore.errors import PyscoreError
 from pyscore.learning.catalog import TARGETS
 from pyscore.warehouse import frames
 from pyscore.warehouse.connection import Connection
+from pyscore.warehouse.sites import chosen_sites
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +30,10 @@ class Target:
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_own(self) -> bool:
+        return self.labels is not None or self.name not in TARGETS
 
     def query(self, connection: Connection) -> str:
         """SQL for its rows that may be learned from, with `asked_at`, `known_at`, `settled_at`."""
@@ -48,7 +53,7 @@ class Target:
             ) as given using (site, question_id)
             where given.label is not null
         """
-        if self.labels is not None or self.name not in TARGETS:
+        if self.is_own:
             self._check(connection, relation, rows)
         return rows
 
@@ -85,6 +90,13 @@ class Target:
             raise PyscoreError(
                 f"The target {self} has {repeated:,} rows that repeat a site and question_id. "
                 "Give each question one row."
+            )
+        named = f"select distinct site::varchar from {relation} where site is not null order by 1"
+        sites = [site for (site,) in connection.execute(named).fetchall()]
+        if sites and not set(sites) & set(loaded := chosen_sites(connection)):
+            raise PyscoreError(
+                f"The sites of the target {self} ({', '.join(sites):.80}) match no loaded site. "
+                f"Its `site` must be one of: {', '.join(loaded)}."
             )
 
     def to_json(self) -> str | None:

@@ -83,8 +83,9 @@ def _fit(
     weights = setting.weights if training.recipe.has_weights else None
     choice = (connection, site, target, MAX_TRAINING_ROWS, material.condition)
     rows = task.labelled(*choice)
-    if shortage := _shortage(task.outcomes(rows), target.name):
-        if not weights or needs_labels or target.name not in task.shipped_targets:
+    if shortage := _shortage(task.outcomes(rows), target.name, material.subset.where):
+        can_start = weights and target.name in task.shipped_targets and not material.subset.where
+        if needs_labels or not can_start:
             raise TooFewPositives(shortage)
         if (rows := task.every_row(*choice)).empty:
             raise TooFewPositives("it has no usable question")
@@ -139,15 +140,18 @@ def _fit(
     )
 
 
-def _shortage(labels: pd.Series, target: str) -> str | None:
+def _shortage(labels: pd.Series, target: str, where: str | None) -> str | None:
     """In words, if there are too few of either outcome."""
     positives, outcome = int(labels.sum()), target.replace("_", " ")
+    if labels.empty and where:
+        return f"no usable question that matches --where is known to be {outcome} or not"
     if labels.empty:
         needed = "a later whole dump" if target == "deleted" else "a source that gives it"
         return f"no usable question is known to be {outcome} or not, which takes {needed}"
     if min(positives, len(labels) - positives) < MIN_POSITIVES:
+        matching = " that match --where" if where else ""
         return (
-            f"{positives:,} of its {len(labels):,} usable questions are {outcome}, "
+            f"{positives:,} of its {len(labels):,} usable questions{matching} are {outcome}, "
             f"and training needs {MIN_POSITIVES} that are and {MIN_POSITIVES} that are not"
         )
     return None

@@ -6,11 +6,13 @@ import pandas as pd
 
 from pyscore.errors import PyscoreError, TooFewPositives
 from pyscore.learning.catalog import DEFAULT_MODEL, Model
+from pyscore.learning.evaluation import caveats
 from pyscore.learning.own import named_recipe
 from pyscore.learning.thresholds import Goal
 from pyscore.registry import saved_models
 from pyscore.registry.registry import Registry
 from pyscore.tasks import DEFAULT_TASK, targets
+from pyscore.tasks.edits import warn_if_edited
 from pyscore.tasks.material import Material
 from pyscore.tasks.subsets import Subset
 from pyscore.training.fitting import Training, fit
@@ -30,8 +32,11 @@ def train(
     name, recipe = named_recipe(DEFAULT_MODEL if model is None else model)
     trained, thin = [], {}
     with saved_models.changing(registry.folder, site) as (reader, writer, sites):
+        warn_if_edited(registry.folder, reader)
         target = targets.resolve(reader, given, sites)
         material = Material.check(reader, subset or Subset(), allow_leak=allow_leak)
+        for warning in caveats.of_leaks(material.leaks):
+            registry.folder.say(warning)
         training = Training(name, recipe, target, goal or Goal(), seed, material)
         for each in sites:
             try:
@@ -40,14 +45,17 @@ def train(
                 thin[each] = f"{each}: {reason}."
         if not trained:
             raise TooFewPositives(
-                "\n".join(["There is too little to learn from.", *thin.values()])
-                + "\nAdd a later snapshot or a larger site, or try another --target."
+                "\n".join(
+                    ["There is too little to learn from.", *thin.values(), material.remedy(target)]
+                )
             )
         for shortage in thin.values():
             registry.folder.say(f"No model for {shortage}")
         for old in saved_models.read(writer):
             is_asked_for = old.target == target.name if target else old.is_default_target
-            if old.site in thin and old.model == training.name and is_asked_for:
+            # Too few rows under a condition say nothing against a model of other rows.
+            is_outdated = old.site in thin and material.subset.where in (None, old.row_condition)
+            if is_outdated and old.model == training.name and is_asked_for:
                 saved_models.delete(writer, old)
         for saved in trained:
             saved_models.record(writer, saved)

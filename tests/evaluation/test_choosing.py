@@ -152,3 +152,29 @@ def test_duplicate_and_unanswered_are_those_of_the_dump(source_of, site):
 
 def test_a_source_that_cannot_tell_has_no_such_labels(all_sites):
     assert all_sites.query("from duplicate", site="bare").empty
+
+
+@pytest.mark.parametrize("where", ["false", "question_id < 5", "is_closed"])
+def test_a_condition_that_leaves_nothing_to_learn_is_named_and_nothing_is_saved(sites, where):
+    before = len(sites.runs()), len(sites.models())
+    for job in (sites.evaluate, sites.train):
+        with pytest.raises(PyscoreError, match=f'drop the condition --where "{where}"'):
+            job("stacked", site="south", where=where)
+    assert (len(sites.runs()), len(sites.models())) == before
+
+
+def test_status_gives_the_condition_of_the_current_model(sites):
+    sites.train("flag-all", site="south", where="title_words > 3")
+    assert "south: the model learned only where title_words > 3" in str(sites.status())
+
+
+def test_a_target_of_other_sites_says_so(sites):
+    target = pd.DataFrame({"site": "Once", "question_id": [1, 2], "label": [True, False]})
+    for job in (sites.evaluate, sites.train):
+        with pytest.raises(PyscoreError, match=r"\(Once\) match no loaded site.*once"):
+            job("flag-all", target=target)
+
+
+def test_training_on_every_site_asks_for_one_to_test(north):
+    with pytest.raises(PyscoreError, match="Name the site to test with --site"):
+        north.evaluate("flag-all", train_site="north")

@@ -1,8 +1,14 @@
 """A target and features that are added as dbt files alone."""
 
+import os
+import time
+
 import pytest
+from sklearn.tree import ExtraTreeClassifier
 
 from pyscore import PyscoreError, Workspace, bundle
+from pyscore.evaluation.publishing import text_of
+from pyscore.learning.evaluation.tables import comparisons_table, tables_of
 
 FILES = {
     "seeds/verdicts.csv": "question_id,is_gone\n",
@@ -85,3 +91,51 @@ def test_the_asker_includes_a_users_feature_that_reads_who_asks(project):
 def test_the_deletion_rules_can_be_edited(project, all_sites):
     reasons = all_sites.labels("south")["deletion_reason"].replace("dead", "my_rule")
     assert project.labels()["deletion_reason"].equals(reasons) and "my_rule" in set(reasons)
+
+
+def test_a_leak_is_marked_wherever_its_figures_go(project, capsys):
+    loud, warning = Workspace(project.path), "popular.popularity, which may leak"
+    project.evaluate("random", name="clean", without="popular")
+    jobs = [
+        lambda: loud.train("random", allow_leak=True),
+        lambda: loud.evaluate("random", name="leak", allow_leak=True),
+        lambda: loud.evaluation(name="leak"),
+        lambda: loud.compare("clean", "leak"),
+    ]
+    results = []
+    for job in jobs:
+        results.append(job())
+        assert warning in capsys.readouterr().err
+    *_, saved, compared = results
+    for table in [*tables_of(saved).values(), comparisons_table(compared)]:
+        for format in ("table", "markdown", "csv", "json"):
+            assert warning in text_of(table, format)
+        assert warning in text_of(table, "latex").partition("bottomrule")[2]
+    assert warning in repr(saved)
+    assert project.runs().set_index("run")["caution"]["leak"] == "may leak"
+
+
+def test_a_repeat_takes_no_feature_that_is_newer_than_its_record(
+    project, all_sites, copy_of, capsys
+):
+    before = copy_of(all_sites)
+    tree = ("tree", ExtraTreeClassifier(max_depth=4))
+    before.evaluate(tree, site="south", name="earlier", without="title_words")
+    [record] = before.record("earlier")
+    Workspace(project.path).repeat([record])
+    assert "the predictions are the same" in capsys.readouterr().err
+    [again] = project.record("earlier")
+    assert all(again[name] == record[name] for name in ("features", "parameters", "own_sql"))
+
+
+def test_a_model_that_was_edited_but_not_built_is_named(project, capsys, monkeypatch):
+    monkeypatch.chdir(project.path.parent)
+    loud, file = Workspace(project.path), project.path.parent / "dbt_project/models/timing.sql"
+    os.utime(file, (time.time() + 60,) * 2)
+    loud.evaluate("flag-all", without="popular")
+    assert "has changed" not in capsys.readouterr().err
+    file.write_text(FILES["models/timing.sql"].replace("hour(", "minute("))
+    for job in (loud.evaluate, loud.train):
+        job("flag-all", without="popular")
+        assert "timing.sql has changed since the last build" in capsys.readouterr().err
+    file.write_text(FILES["models/timing.sql"])

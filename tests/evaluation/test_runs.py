@@ -108,7 +108,7 @@ def test_a_record_runs_no_code_of_its_own(sites):
 @pytest.mark.parametrize("text", ["", "{}", "[]", '[{"run": 1}]'])
 def test_a_file_that_is_no_record_is_refused(sites, tmp_path, text):
     (tmp_path / "bad.json").write_text(text)
-    with pytest.raises(PyscoreError, match="not a run's record"):
+    with pytest.raises(PyscoreError, match=r"not a run's record that can be repeated\. "):
         sites.repeat(tmp_path / "bad.json")
 
 
@@ -129,9 +129,16 @@ def test_runs_are_compared_on_the_questions_that_both_tested(sites):
     assert [row["value"], row["baseline_value"]] == pytest.approx(expected)
     assert row["low"] < row["difference"] == pytest.approx(expected[0] - expected[1])
     assert f"{row['difference']:.3f}" in command(sites, "compare", "all", "even")
+    assert "differ in --where" in row["note"] and f"the {len(both)} that they share" in row["note"]
+    latex = command(sites, "compare", "all", "even", "--format", "latex").splitlines()
+    assert [cell.strip() for cell in latex[3].split("&")][3:5] == ["all", "even"]
+    assert f"[{row['low']:.3f}, {row['high']:.3f}]" in latex[5]
     itself = sites.compare("all", "all").dropna(subset="p_value")
+    assert itself["note"].isna().all()
     assert (itself["p_value"] == 1).all() and not itself["difference"].any()
 
+    sites.evaluate("random", "paper", site="once", name="balanced", balance=True)
+    assert "protocol (paper-balanced and rolling)" in command(sites, "compare", "balanced", "all")
     sites.evaluate("random", site="south", name="elsewhere")
     with pytest.raises(PyscoreError, match="no questions in common"):
         sites.compare("all", "elsewhere")

@@ -7,7 +7,7 @@ from lxml import etree
 from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.tree import DecisionTreeClassifier
 
-from pyscore import PyscoreError
+from pyscore import PyscoreError, Workspace
 
 
 @pytest.mark.parametrize(
@@ -52,3 +52,21 @@ def test_results_are_fit_for_a_paper_and_a_name_stays_text(sites, tmp_path):
     assert f"{name} ({found.results['roc_auc'][0]:.3f})" in drawn
     assert "CC BY-SA" in files["ATTRIBUTION.txt"].read_text()
     assert json.loads(files["run.json"].read_text()) == sites.record("paper")
+    assert "false" not in files["folds.tex"].read_text()
+
+
+def test_a_control_is_marked_in_every_file_and_has_a_record(sites, tmp_path):
+    control = sites.evaluate("random", site="south", shuffle_labels=True)
+    for file in sites.export_results(control, tmp_path):
+        assert file.suffix in (".pdf", ".txt") or "shuffled" in file.read_text(encoding="utf-8")
+    assert (
+        sites.repeat(tmp_path / "run.json")
+        .predictions["label"]
+        .equals(control.predictions["label"])
+    )
+
+
+def test_an_export_says_when_it_replaces_a_different_one(sites, tmp_path, capsys):
+    for target, is_told in (("closed", False), ("closed", False), ("low_quality", True)):
+        Workspace(sites.path).export_dataset(tmp_path, target, "south")
+        assert ("a different export" in capsys.readouterr().err) == is_told

@@ -128,3 +128,14 @@ def test_trees_join_in_on_a_large_site_and_find_what_is_not_linear():
 def test_options_that_do_not_fit_are_named(trained, copy_of, options, message):
     with pytest.raises(PyscoreError, match=message):
         copy_of(trained).evaluate(**options)
+
+
+@pytest.mark.parametrize(("per_day", "quiet"), [(1, []), (3, ["a"])])
+def test_a_budget_that_shows_every_question_is_noticed(per_day, quiet):
+    ids = np.arange(30)
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(ids // 3 * 2, "D")
+    rows = pd.DataFrame({"question_id": ids, "day": days, "score": ids, "label": ids % 4 == 0})
+    rows = pd.concat(rows.assign(policy=policy, hours_of_warning=1) for policy in replay.POLICIES)
+    keys = {"run": "r", "site": "a", "target": "t", "protocol": "replay", "is_outlook": False}
+    made = replay.Replay.of(pd.DataFrame(), replay.with_shown(rows, per_day).assign(**keys))
+    assert made.quiet_sites == quiet and set(made.results["days"]) == {19}

@@ -9,12 +9,13 @@ from scipy import stats
 from sklearn.base import clone
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from pyscore.learning.evaluation import KEYS, POOLED
+from pyscore.learning.evaluation import KEYS, POOLED, caveats
 from pyscore.learning.evaluation.comparing import MIN_FOR_INTERVAL
 from pyscore.learning.labels import split
 from pyscore.learning.triage.model import YOUNG_DAYS
 
 FITS = 5
+NEARLY_ALL = 0.9
 POLICIES = ("triage", "stacked", "newest", "lowest-score")
 SORTINGS = POLICIES[2:]
 
@@ -101,12 +102,20 @@ class Replay:
         return _with_lifts(sums.join(means).reset_index())
 
     @property
+    def quiet_sites(self) -> list[str]:
+        """Where the budget covers nearly every question, so that any policy has the same hits."""
+        rows = self.replay_results
+        is_covered = (rows["shown"] >= NEARLY_ALL * rows["questions"]).groupby(rows["site"]).all()
+        return list(is_covered.index[is_covered])
+
+    @property
     def results(self) -> pd.DataFrame:
         return self.replay_results
 
     def __repr__(self) -> str:
         shown = self.results.drop(columns=[key for key in KEYS if key != "site"])
-        return shown.to_string(index=False, float_format="{:.3f}".format)
+        table = shown.to_string(index=False, float_format="{:.3f}".format)
+        return "\n".join([table, *caveats.of_runs(self.runs)])
 
 
 def _with_lifts(results: pd.DataFrame) -> pd.DataFrame:
@@ -118,10 +127,14 @@ def _with_lifts(results: pd.DataFrame) -> pd.DataFrame:
     return results
 
 
+def days_spanned(days: pd.Series) -> int:
+    return int((days.max() - days.min()).days) + 1
+
+
 def _figures(rows: pd.DataFrame) -> dict[str, Any]:
     shown, labels = rows[rows["is_shown"]], rows["label"]
     hits, ended = shown[shown["label"]], rows.loc[labels, "question_id"].nunique()
-    days, has_both = (rows["day"].max() - rows["day"].min()).days + 1, labels.nunique() == 2
+    days, has_both = days_spanned(rows["day"]), labels.nunique() == 2
     low, high = stats.binomtest(len(hits), len(shown)).proportion_ci(method="wilson")
     return {
         "days": days,

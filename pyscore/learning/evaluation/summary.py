@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from pyscore.learning.evaluation import KEYS, MEASURES, POOLED, comparing, groups
+from pyscore.learning.evaluation import KEYS, MEASURES, POOLED, caveats, comparing, groups
 from pyscore.learning.evaluation.comparing import Measured
 from pyscore.learning.evaluation.measures import Measures
 from pyscore.learning.evaluation.protocols import SCORED
@@ -37,7 +37,8 @@ class Evaluation:
 
     def __repr__(self) -> str:
         shown = self.results[["site", "target", "model", "scored_folds", *MEASURES]]
-        return shown.to_string(index=False, float_format="{:.3f}".format)
+        table = shown.to_string(index=False, float_format="{:.3f}".format)
+        return "\n".join([table, *caveats.of_runs(self.runs)])
 
     @classmethod
     def of(

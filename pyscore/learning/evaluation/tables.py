@@ -1,10 +1,10 @@
 """An evaluation laid out as tables, among them Tables II to VII of the DelPredictor paper."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from pyscore.learning.evaluation import MEASURES, POOLED
+from pyscore.learning.evaluation import MEASURES, POOLED, caveats
 from pyscore.learning.evaluation.comparing import MIN_FOR_INTERVAL, STATISTICS
 from pyscore.learning.evaluation.groups import RATES
 from pyscore.learning.evaluation.protocols import SCORED
@@ -16,6 +16,7 @@ _KEYS = ["site", "target"]
 _COUNTS = ["test_rows", "test_positives"]
 _GAINS = ["bits", "bits_in_deciles"]
 _TUNED = ["alpha", "text_threshold", "meta_threshold"]
+_INTERVAL = "[{:.3f}, {:.3f}]"
 _HEADERS = {
     "roc_auc": "ROC AUC",
     "pr_auc": "PR AUC",
@@ -37,10 +38,18 @@ class Table:
     title: str
     rows: pd.DataFrame  # every figure as a number in a column of its own
     condensed: pd.DataFrame | None = None  # the same, for reading
+    typeset: pd.DataFrame | None = None  # the same, for a paper, with the headers to print
+    caption: str = ""  # what `typeset` leaves out
+    notes: tuple[str, ...] = ()  # warnings, which go with it in every format
 
 
 def tables_of(evaluation: Evaluation | Replay) -> dict[str, Table]:
     """The tables that have rows, by name."""
+    notes = tuple(caveats.of_runs(evaluation.runs))
+    return {name: replace(table, notes=notes) for name, table in _tables(evaluation).items()}
+
+
+def _tables(evaluation: Evaluation | Replay) -> dict[str, Table]:
     if isinstance(evaluation, Replay):
         return {"results": _replay(pd.concat([evaluation.results, evaluation.pooled]))}
     results = pd.concat([evaluation.results, evaluation.pooled], ignore_index=True)
@@ -66,6 +75,15 @@ def header_of(column: str) -> str:
     for name, words in _HEADERS.items():
         column = column.replace(name, words)
     return column if column == "p" else (column[:1].upper() + column[1:]).replace("_", " ")
+
+
+def in_words(rows: pd.DataFrame) -> pd.DataFrame:
+    """With headers, targets and truth values as a paper would print them."""
+    truths = [name for name in rows if pd.api.types.infer_dtype(rows[name]) == "boolean"]
+    rows = rows.assign(**{name: rows[name].map({True: "yes", False: "no"}) for name in truths})
+    if "target" in rows:
+        rows = rows.assign(target=rows["target"].str.replace("_", " "))
+    return rows.rename(columns=header_of)
 
 
 def overview(tables: dict[str, Table]) -> list[str]:
@@ -117,15 +135,18 @@ def _figures(title: str, results: pd.DataFrame) -> Table:
 def _intervals(results: pd.DataFrame) -> Table:
     ends = [f"{measure}_{end}" for measure in MEASURES[1:] for end in ("low", "high")]
     rows = results.dropna(subset="base_rate")[[*_KEYS, "model", *ends]]
-    spans = {
-        measure: [
-            "" if pd.isna(low) else f"{low:.3f} {high:.3f}"
-            for low, high in zip(rows[f"{measure}_low"], rows[f"{measure}_high"], strict=True)
-        ]
-        for measure in MEASURES[1:]
-    }
+
+    def with_spans(form: str) -> pd.DataFrame:
+        spans = {m: _spans(rows[f"{m}_low"], rows[f"{m}_high"], form) for m in MEASURES[1:]}
+        return rows[[*_KEYS, "model"]].assign(**spans)
+
     title = f"95% bootstrap intervals, low and high; none from under {MIN_FOR_INTERVAL} positives"
-    return Table(title, rows, rows[[*_KEYS, "model"]].assign(**spans))
+    return Table(title, rows, with_spans("{:.3f} {:.3f}"), in_words(with_spans(_INTERVAL)))
+
+
+def _spans(lows: pd.Series, highs: pd.Series, form: str) -> list[str]:
+    pairs = zip(lows, highs, strict=True)
+    return ["" if pd.isna(low) else form.format(low, high) for low, high in pairs]
 
 
 def comparisons_table(comparisons: pd.DataFrame) -> Table:
@@ -137,7 +158,30 @@ def comparisons_table(comparisons: pd.DataFrame) -> Table:
     if more:
         title = f"The run {rows['run'].iloc[0]} less {rows['baseline_run'].iloc[0]}"
     shown = rows[[*_KEYS, "model", "baseline", "measure", *more, *STATISTICS]]
-    return Table(f"{title}, with paired 95% intervals and tests", comparisons, shown)
+    notes = tuple(comparisons["note"].dropna().unique()) if "note" in comparisons else ()
+    title += ", with paired 95% intervals and tests"
+    typeset, caption = _typeset_comparisons(rows.reset_index(drop=True))
+    return Table(title, comparisons, shown, typeset, caption, notes)
+
+
+def _typeset_comparisons(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """Narrow enough for a page: what all rows share goes to a caption."""
+    about = in_words(rows[[name for name in (*_KEYS, "questions") if name in rows]])
+    shared = [name for name in about if about[name].nunique() == 1]
+    models, values = rows[["model", "baseline"]], rows[[]]
+    if "value" in rows and len(rows):
+        values = rows[["value", "baseline_value"]]
+        values = values.set_axis(list(rows[["run", "baseline_run"]].iloc[0]), axis=1)
+        if rows["model"].equals(rows["baseline"]):
+            models = rows[["model"]]
+    tests = {
+        "Difference": rows["difference"],
+        "95% interval": _spans(rows["low"], rows["high"], _INTERVAL),
+        "Adjusted p": rows["p_adjusted"],
+    }
+    parts = [about.drop(columns=shared), in_words(models.join(rows["measure"])), values]
+    caption = " ".join(f"{name}: {about[name].iloc[0]}." for name in shared)
+    return pd.concat([*parts, pd.DataFrame(tests)], axis=1), caption
 
 
 def _replay(results: pd.DataFrame) -> Table:
@@ -158,7 +202,7 @@ def _seeds(results: pd.DataFrame) -> Table:
 def _askers(groups: pd.DataFrame) -> Table:
     leading = groups[groups["model"] == groups.groupby(_KEYS)["model"].transform("first")]
     columns = [*_KEYS, "model", "is_without_asker", "askers", "questions", *RATES]
-    title = "Who bears the mistakes: a false alarm is a good question that is flagged"
+    title = "Who bears the mistakes: a false alarm is a flag on a question whose label is false"
     return Table(title, groups, leading.sort_values(_KEYS, kind="stable")[columns])
 
 
