@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pyscore import Workspace
+from pyscore import PyscoreError, Workspace
 
 
 @pytest.fixture(scope="module")
@@ -85,9 +85,8 @@ def test_outcomes_with_true_dates_that_all_come_later_are_never_trained_on(built
     workspace = copy_of(built)
     with workspace.connect(read_only=False) as connection:
         connection.execute("update question_labels set deleted_at = '2030-01-01' where is_deleted")
-    folds = workspace.evaluate("flag-all", target="deleted").folds
-    assert not folds["train_positives"].any()
-    assert set(folds["status"]) == {"one class in training"}
+    with pytest.raises(PyscoreError, match=r"no fold can be scored \(one class in training\)"):
+        workspace.evaluate("flag-all", target="deleted")
 
 
 def test_a_dated_verdict_stays_out_until_it_is_given_whatever_it_says(built, copy_of):
