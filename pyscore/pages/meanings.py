@@ -8,6 +8,7 @@ TARGETS = {
     "deleted": "gone from the site, whether a person or the automatic clean-up removed it",
     "duplicate": "closed as a duplicate of another question",
     "unanswered": "without an answer 7 days after it was asked",
+    "rejected": "marked close or delete by a reviewer at the desk",
     "closed_or_deleted": "closed or deleted within the next 30 days",
 }
 MODELS = {
