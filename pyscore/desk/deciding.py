@@ -15,9 +15,14 @@ class NoSuchQuestion(PyscoreError):
 
 
 def decide(
-    folder: Folder, site: str, question_id: int, decision: str, gate: Gate | None = None
+    folder: Folder,
+    site: str,
+    question_id: int,
+    decision: str,
+    gate: Gate | None = None,
+    seen: str = "",
 ) -> int:
-    """The desk passes its `gate`: its reviewer saw the question as the shelf has it."""
+    """The desk passes its `gate`: its reviewer saw the state `seen`, or else the shelf's."""
     if decision not in decisions.DECISIONS:
         raise PyscoreError(
             f"There is no decision {decision!r:.40}. "
@@ -32,7 +37,7 @@ def decide(
         except WarehouseHeld:
             if state is None:
                 raise
-    return decisions.record(folder.path, site, question_id, decision, state)
+    return decisions.record(folder.path, site, question_id, decision, seen or state)
 
 
 def _state_of(folder: Folder, site: str, question_id: int) -> str:

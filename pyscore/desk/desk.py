@@ -27,7 +27,7 @@ class Desk:
         sites = self.shelf.sites()
         if not sites:
             raise HTTPException(
-                503, "The queue is not ready yet. It comes when the build has finished."
+                503, "There is no queue yet. It comes when `pyscore run` or `fetch` has finished."
             )
         if name and name not in sites:
             raise HTTPException(
@@ -35,8 +35,9 @@ class Desk:
             )
         return name or next(iter(sites)), sites
 
-    def decide(self, site: str, question_id: int, decision: str) -> int:
-        return deciding.decide(self.folder, self.site(site)[0], question_id, decision, self.gate)
+    def decide(self, site: str, question_id: int, decision: str, seen: str = "") -> int:
+        site, _ = self.site(site)
+        return deciding.decide(self.folder, site, question_id, decision, self.gate, seen)
 
     def score(self, question: dict[str, Any]) -> Row:
         while True:

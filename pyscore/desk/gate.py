@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from threading import Lock
 
 from pyscore.errors import WarehouseHeld
+from pyscore.warehouse.connection import connect
 from pyscore.warehouse.folder import Folder
 
 _SECONDS_BETWEEN_TRIES = 0.1
@@ -32,7 +33,7 @@ class Gate:
         if self._folder.is_wanted():
             return False
         try:
-            self._folder.connect().close()
+            connect(self._folder.warehouse).close()
         except WarehouseHeld:
             return False
         return True

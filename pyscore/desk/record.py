@@ -41,7 +41,8 @@ def read(shelf: Shelf, site: str, per_day: int) -> Row:
         "by_decision": """
             select
                 decision, count(*) as questions, total(outcome = 'open') as open,
-                total(outcome = 'closed') as closed, total(outcome = 'deleted') as deleted
+                total(outcome = 'closed') as closed, total(outcome = 'deleted') as deleted,
+                total(coalesce(outcome, 'unknown') = 'unknown') as unknown
             from seen group by decision order by decision is null, decision
         """,
         "latest": f"select * from seen order by decided_at desc, day desc, place limit {LATEST}",

@@ -33,6 +33,8 @@ def serve(
     registry: Registry, host: str, port: int, fetch_every: str | float | None, sites: Sequence[str]
 ) -> None:
     token, every = os.environ.get(TOKEN_VARIABLE) or None, fetch_every and seconds_of(fetch_every)
+    if sites and not every:
+        raise PyscoreError("--site chooses what to fetch, so it needs --fetch-every.")
     if token is None and not is_loopback(host):
         raise PyscoreError(
             f"Other machines can reach {host}, so the desk needs a token. Put a long, random one "

@@ -33,10 +33,12 @@ create virtual table if not exists shelf.words
 create table if not exists shelf.sites (site text primary key, facts text);
 """
 
-_IS_WAITING = """
-site = :site and outcome = 'open'
-and (question_id, state) not in (select question_id, state from latest where site = :site)
-"""
+_IS_DECIDED = "(question_id, state) in (select question_id, state from latest where site = :site)"
+
+
+def searchable(text: str) -> str:
+    """The index drops signs, and would take C++ and C# for C."""
+    return re.sub(r"(?<=\w)#", "sharp ", text.replace("++", "plusplus "))
 
 
 @dataclass(frozen=True)
@@ -48,16 +50,15 @@ class Search:
 
     def condition(self) -> tuple[str, dict[str, str]]:
         tags = [*re.findall(r"\[([^\s\[\]]+)\]", self.words), *self.tag.split()][:MOST_SEARCH_WORDS]
-        words = re.findall(r"[^\W_]+", re.sub(r"\[[^\s\[\]]+\]", " ", self.words))[
-            :MOST_SEARCH_WORDS
-        ]
+        text = re.sub(r"\[[^\s\[\]]+\]", " ", self.words).strip()
+        words = re.findall(r"[^\W_]+", searchable(text))[:MOST_SEARCH_WORDS]
         values = {f"tag{i}": f" {tag.lower()} " for i, tag in enumerate(tags)}
         sql = "".join(f" and instr(lower(tags), :{name})" for name in values)
         if words:
             # The + keeps SQLite to the order of risk, where it can stop at the end of a page.
             sql += " and +number in (select rowid from words where words match :words)"
             values["words"] = " ".join(f'"{word}"' for word in words)
-        return sql, values
+        return (" and false" if text and not words else sql), values
 
 
 class Shelf:
@@ -80,21 +81,33 @@ class Shelf:
             rows = store.execute("select site, facts from sites order by site")
             return {site: json.loads(facts) for site, facts in rows}
 
-    def waiting(self, site: str, search: Search, limit: int, offset: int = 0) -> list[Row]:
+    def count_decided(self, site: str) -> int:
+        """Of the open questions."""
+        with self.opened() as store:
+            query = """
+                select count(*) from latest cross join questions using (site, question_id, state)
+                where site = ? and outcome = 'open'
+            """
+            return int(store.execute(query, [site]).fetchone()[0])
+
+    def waiting(
+        self, site: str, search: Search, limit: int, offset: int = 0, *, with_decided: bool = False
+    ) -> list[Row]:
         """Open questions that are undecided, or have changed since, the riskiest first."""
         matching, values = search.condition()
+        matching += "" if with_decided else f" and not {_IS_DECIDED}"
         with self.opened() as store:
             rows = store.execute(
                 f"""
                 select
                     number, site, question_id, probability, is_flagged, is_junk, title, tags,
-                    asked_at, score, reasons, link,
+                    asked_at, score, reasons, link, state, {_IS_DECIDED} as is_decided,
                     (
                         select julianday(json_extract(facts, '$.now_at'))
                         from sites where site = :site
                     ) - julianday(asked_at) as age_days
                 from questions indexed by by_risk
-                where {_IS_WAITING} {matching}
+                where site = :site and outcome = 'open' {matching}
                 order by probability desc, asked_at desc, question_id
                 limit :limit offset :offset
                 """,

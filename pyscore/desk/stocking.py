@@ -9,13 +9,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pyscore.desk.shelf import Row, Shelf
+from pyscore.desk.shelf import Row, Shelf, searchable
 from pyscore.learning.evaluation import replay
 from pyscore.registry import saved_models
 from pyscore.review import ranking
 from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.folder import Folder
-from pyscore.warehouse.sites import chosen_sites, host_of
+from pyscore.warehouse.sites import built_sites, host_of
 
 BUDGETS = (1, 2, 3, 5, 10, 20)
 MOST_COMMENTS = 50  # the latest
@@ -68,11 +68,12 @@ left join talk using (site, question_id)
 
 _ENDED = """
 select
-    site, question_id,
+    site, question_id, title,
     case when is_deleted then 'deleted' when is_closed then 'closed' else 'unknown' end as ending
 from held
 anti join current using (site, question_id)
 left join question_labels using (site, question_id)
+left join question_text using (site, question_id)
 where ending <> outcome
 """
 
@@ -94,7 +95,14 @@ def held(shelf: Shelf) -> pa.Table:
     kinds = (pa.string(), pa.int64(), pa.string(), pa.int64(), pa.int64())
     with shelf.opened() as store:
         store.row_factory = None
-        rows = store.execute(f"select {', '.join(names)} from questions").fetchall()
+        # A new shelf must learn the fate of what an earlier one showed.
+        rows = store.execute(f"""
+            select {", ".join(names)} from questions
+            union all
+            select site, question_id, '', null, null
+            from (select site, question_id from shown union select site, question_id from log)
+            where (site, question_id) not in (select site, question_id from questions)
+        """).fetchall()
     columns = zip(*rows, strict=True) if rows else [()] * len(names)
     return pa.table(list(map(pa.array, columns, kinds)), names)
 
@@ -103,7 +111,7 @@ def take(folder: Folder, shelved: pa.Table, known: dict[str, Row], into: Path) -
     with folder.connect() as connection:
         saved = saved_models.read(connection)
         models = [
-            m for site in chosen_sites(connection) if (m := ranking.model_for(saved, site, None))
+            m for site in built_sites(connection) if (m := ranking.model_for(saved, site, None))
         ]
         if not models:
             return Delivery(into, {})
@@ -138,12 +146,19 @@ def put(shelf: Shelf, delivery: Delivery) -> None:
         ],
         "texts": [
             f"insert or replace into texts values ({_NUMBER}, :html, :comments)",
-            f"insert or replace into words (rowid, text) values ({_NUMBER}, :words)",
+            f"insert or replace into words (rowid, text) values ({_NUMBER}, searchable(:words))",
         ],
-        "ended": [f"update questions set outcome = :ending where number = {_NUMBER}"],
+        "ended": [
+            """
+            insert into questions (site, question_id, outcome, title)
+            values (:site, :question_id, :ending, :title)
+            on conflict (site, question_id) do update set outcome = :ending
+            """
+        ],
     }
     with shelf.opened() as store:
         store.execute("pragma shelf.synchronous = normal")
+        store.create_function("searchable", 1, searchable)
         for name, sqls in statements.items() if delivery.sites else ():
             with pq.ParquetFile(delivery.folder / f"{name}.parquet") as file:
                 for batch in file.iter_batches(_BATCH_ROWS):

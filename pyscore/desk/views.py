@@ -81,7 +81,10 @@ def router(desk: Desk) -> APIRouter:
     @routes.get("/")
     def queue(site: str = "", q: str = "", page: Page = 1) -> str:
         site, sites = desk.site(site)
-        found = desk.shelf.waiting(site, Search(q), PAGE_QUESTIONS + 1, (page - 1) * PAGE_QUESTIONS)
+        skipped, q = (page - 1) * PAGE_QUESTIONS, q.strip()
+        found = desk.shelf.waiting(
+            site, Search(q), PAGE_QUESTIONS + 1, skipped, with_decided=bool(q)
+        )
         return render(
             "queue",
             site,
@@ -89,6 +92,7 @@ def router(desk: Desk) -> APIRouter:
             q=q,
             page=page,
             questions=desk.shelf.for_reading(found[:PAGE_QUESTIONS]),
+            decided=desk.shelf.count_decided(site),
             has_more=len(found) > PAGE_QUESTIONS,
             last=desk.shelf.last_decision(site),
         )
@@ -101,8 +105,9 @@ def router(desk: Desk) -> APIRouter:
         q: Text = "",
         page: Annotated[int, Form()] = 1,
         following: Annotated[int, Form()] = 0,
+        state: Annotated[str, Form(max_length=200)] = "",
     ) -> Response:
-        desk.decide(site, question_id, decision)
+        desk.decide(site, question_id, decision, state)
         return RedirectResponse(f"{address('/', site=site, q=q, page=page)}#q{following}", 303)
 
     @routes.post("/undo")

@@ -66,7 +66,7 @@ class Experiment:
         own_labels = self.target is not None and not isinstance(self.target, str)
         subset = self.subset
         choices: list[object] = [subset.where, subset.without, self.train_sites, self.study.choices]
-        choices.append(own_labels and self.target.to_json(date_format="iso"))  # type: ignore[union-attr]
+        choices.append(own_labels and self.target.to_json())  # type: ignore[union-attr]
         return f"{UNNAMED}-{digest(choices)[:6]}" if any(choices) else UNNAMED
 
 

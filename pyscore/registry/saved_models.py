@@ -99,7 +99,9 @@ def verdicts(models: Sequence[SavedModel]) -> list[str]:
     """In words, with the sites that have the same together."""
     sites: dict[str, list[str]] = {}
     for saved in (each for each in models if each.verdict):
-        sites.setdefault(f"{saved.model} is {saved.verdict_in_words}", []).append(saved.site)
+        namesakes = sum((each.site, each.model) == (saved.site, saved.model) for each in models)
+        name = f"{saved.model} for {saved.target}" if namesakes > 1 else saved.model
+        sites.setdefault(f"{name} is {saved.verdict_in_words}", []).append(saved.site)
     return [f"{', '.join(dict.fromkeys(names))}: {words}." for words, names in sites.items()]
 
 

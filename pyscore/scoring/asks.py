@@ -56,9 +56,7 @@ class Asks:
             return name
         if site := self._other_names.get(name.lower()):
             return str(site)
-        cause = (
-            f"the warehouse has no site {name!r}" if name else "there is no `site`, and no --site"
-        )
+        cause = f"the warehouse has no site {name!r}" if name else "no site is named"
         raise PyscoreError(f"{question.place}: {cause}. Give one of: {', '.join(self._snapshots)}.")
 
     def _snapshot(self, site: str, asked_at: datetime | None) -> Snapshot:

@@ -51,15 +51,18 @@ def memory_limit(connection: Connection) -> int:
 
 
 def connect(
-    path: Path, *, read_only: bool = True, say: Callable[[str], None] = lambda _: None
+    path: Path,
+    *,
+    read_only: bool = True,
+    say: Callable[[str], None] = lambda _: None,
+    is_changing: Callable[[], bool] = lambda: False,
 ) -> Connection:
-    """A writer waits for other programs to let go, and says whom it waits for."""
+    """A writer waits for other programs to let go, and a reader while pyscore `is_changing` it."""
     with opening(path, must_exist=read_only):
         # A checkpoint would otherwise rewrite every table, to merge the build's small row groups.
         config = settings() | {"max_vacuum_tasks": 0}
         if not read_only:
             _make_room_for_log(path)
-        patience = 0 if read_only else _patience()
         started, has_said = time.monotonic(), False
         while True:
             try:
@@ -74,6 +77,7 @@ def connect(
                 return duckdb.connect(path, read_only=True)
             except duckdb.IOException as error:
                 waited = time.monotonic() - started
+                patience = _patience() if not read_only or is_changing() else 0
                 if not _IS_LOCKED.search(str(error)) or waited >= patience:
                     raise
                 if waited > _SECONDS_OF_SILENCE and not has_said:
@@ -108,7 +112,7 @@ def opening(path: Path, *, must_exist: bool = True) -> Iterator[None]:
     if must_exist and not path.exists():
         raise PyscoreError(
             f"There is no warehouse at {path}. Run `pyscore run PATH` on a dump, "
-            "or name another workspace with -w."
+            "or `pyscore fetch SITE`, or name another workspace with -w."
         )
     try:
         yield

@@ -41,7 +41,9 @@ class Folder:
         from pyscore.warehouse import decisions
         from pyscore.warehouse.connection import connect
 
-        connection = connect(self.warehouse, read_only=read_only, say=self.say)
+        connection = connect(
+            self.warehouse, read_only=read_only, say=self.say, is_changing=self.is_wanted
+        )
         try:
             (decisions.show_in if read_only else decisions.copy_into)(connection, self.path)
         except BaseException:

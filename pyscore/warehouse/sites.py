@@ -30,11 +30,15 @@ def warn_if_behind(folder: Folder, connection: Connection) -> None:
         )
 
 
-def chosen_sites(connection: Connection, site: str | Sequence[str] | None = None) -> list[str]:
-    """The named sites, checked and sorted, or else every site."""
+def built_sites(connection: Connection) -> list[str]:
     query = "select distinct site from snapshots order by site"
     is_built = has_table(connection, "question_features")
-    sites = [name for (name,) in connection.execute(query).fetchall()] if is_built else []
+    return [name for (name,) in connection.execute(query).fetchall()] if is_built else []
+
+
+def chosen_sites(connection: Connection, site: str | Sequence[str] | None = None) -> list[str]:
+    """The named sites, checked and sorted, or else every site."""
+    sites = built_sites(connection)
     if not sites:
         raise PyscoreError(
             "The warehouse has no questions yet. "

@@ -104,6 +104,14 @@ def test_a_week_of_rounds_with_faults_agrees_with_the_dump(api, clock, dumps, no
     workspace.refresh("north", every="12h")
 
     assert_features_agree(workspace, north)
+    commented = workspace.query("""
+        select state from intermediate.int_review_states
+        semi join (
+            select post_id as question_id from staging.stg_comments
+            semi join (from snapshots where not is_whole) using (snapshot_date)
+        ) using (question_id)
+    """)
+    assert len(commented) and not commented["state"].str.contains("comments 0").any()
     assert workspace.meta_features().set_index("question_id").loc[before.index].equals(before)
     assert workspace.labels().set_index("question_id")["is_deleted"][gone]
     models = workspace.models().set_index("model")

@@ -8,6 +8,11 @@ from threading import Event
 import pytest
 
 from pyscore import PyscoreError
+from pyscore.desk import record
+from pyscore.desk.gate import Gate
+from pyscore.desk.keeper import Keeper
+from pyscore.desk.shelf import Shelf
+from pyscore.warehouse.folder import Folder
 from tests import sites
 from tests.api.conftest import api  # noqa: F401
 from tests.api.test_fetch import THROTTLED
@@ -42,6 +47,17 @@ def test_a_decision_shows_at_once_and_the_latest_counts(queued, copy_of):
     shutil.rmtree(workspace.path / "desk")
     workspace.decide("north", second, "keep")
     assert decided(workspace) == {first: "close", second: "keep"}
+
+
+def test_a_new_shelf_knows_what_became_of_decided_questions(queued, copy_of):
+    workspace = copy_of(queued)
+    gone = workspace.query("from question_labels where is_deleted limit 1")["question_id"][0]
+    workspace.decide("north", gone, "delete")
+    folder, shelf = Folder(workspace.path), Shelf(workspace.path)
+    Keeper(folder, shelf, Gate(folder)).restock()
+    [row] = record.read(shelf, "north", 1)["latest"]
+    assert (row["question_id"], row["outcome"]) == (gone, "deleted")
+    assert row["title"]
 
 
 def test_eight_clients_through_a_build_and_a_kill(queued, dumps, copy_of, serve, pyscore_cli):

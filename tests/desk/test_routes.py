@@ -1,12 +1,15 @@
 """The JSON routes, and who may use them."""
 
 import re
+from urllib.parse import urlencode
 
 import pytest
 
 from pyscore import PyscoreError
 from pyscore.desk.guard import MAX_REQUEST_BYTES
+from pyscore.desk.shelf import Search, searchable
 from pyscore.desk.views import cleaned
+from pyscore.warehouse import decisions
 
 DRAFT = {"title": "help plz", "body": "<p>it does not work</p>", "tags": ["beer"]}
 
@@ -34,7 +37,7 @@ def test_search_reaches_the_least_risky_question(desk):
     assert len(desk.ids(f"q={words}")) < len(rows) / 2
     tagged = [row["question_id"] for row in rows if tag in row["tags"]]
     assert desk.ids(f"tag={tag}") == desk.ids(f"q=[{tag}]") == tagged
-    assert desk.ids("q=%22zzzz+OR+*+NEAR(") == []
+    assert desk.ids("q=%22zzzz+OR+*+NEAR(") == desk.ids("q=???") == []
 
 
 def test_a_score_is_the_workspaces(desk):
@@ -97,3 +100,28 @@ def test_a_post_runs_nothing_and_loads_nothing():
     )
     assert not re.search(r"x\(\)|example|undo|</div", html)
     assert "<code>1 &lt; 2</code>" in html
+
+
+def test_signs_tell_languages_apart():
+    words = [Search(text).condition()[1]["words"] for text in ("c", "c++", "c#")]
+    assert len({*words}) == 3
+    assert words[1].strip('"') in searchable("In c++11, why?").split()
+
+
+def test_a_decision_holds_for_the_question_as_it_was_seen(desk):
+    def delete(state):
+        form = urlencode(
+            {"site": "north", "question_id": first, "decision": "delete", "state": state}
+        )
+        desk.ask("/decide", form, content_type="application/x-www-form-urlencoded")
+
+    [first], before = desk.ids("limit=1"), len(desk.ids("limit=10000"))
+    delete("answers 99")
+    page = desk.ask("/").text
+    assert desk.ids("limit=1") == [first]
+    assert "changed since you chose delete" in page
+    delete(re.search('name="state" value="(.*?)"', page)[1])
+    assert f"{before - 1} of {before} open" in desk.ask("/").text
+    assert ">you chose delete" in desk.ask(f"/?q={first}").text
+    for number in (1, 2):
+        decisions.undo(desk.workspace.path, number)
