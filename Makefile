@@ -10,7 +10,7 @@ NO_PYTHON = pyscore needs Python 3.11, 3.12 or 3.13 with its venv module, and fo
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: setup demo test lint docs benchmark weights
+.PHONY: setup demo test lint docs benchmark weights compiled
 
 setup: .venv/.core
 
@@ -36,6 +36,9 @@ benchmark: .venv/.core
 
 weights: .venv/.dev
 	$(BIN)/python -m weights
+
+compiled: .venv/.core
+	$(BIN)/python -m pyscore.warehouse.building.compiled
 
 .venv/.core: pyproject.toml constraints.txt
 	$(or $(CHOSEN),$(error $(NO_PYTHON))) -m venv $(CLEAR) .venv

@@ -1,9 +1,7 @@
 """Measures the models on real sites, and prints the tables of docs/models.md."""
 
 import argparse
-import tempfile
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -110,6 +108,28 @@ def replays(workspace: Workspace) -> Iterator[dict[str, str]]:
                 }
 
 
+def samples(workspace: Workspace) -> Iterator[dict[str, str]]:
+    """Travel's last fifth, ranked by models that learned from a part of the questions before it."""
+    target = Target("low_quality")
+    with workspace.connect() as connection:
+        setting = Material.check(connection, Subset()).setting(connection, "travel", target)
+        rows = DEFAULT_TASK.labelled(connection, "travel", target, MAX_TRAINING_ROWS)
+    questions, labels = split(rows)
+    cut = len(rows) * 4 // 5
+
+    def auc(taught: np.ndarray) -> float:
+        model: Any = recipe_of("stacked").make(setting).fit(questions.iloc[taught], labels[taught])
+        return float(roc_auc_score(labels[cut:], model.predict_proba(questions[cut:])[:, 1]))
+
+    for size in (cut // 10, cut // 4, cut // 2, cut):
+        draws = (np.random.default_rng(seed).choice(cut, size, replace=False) for seed in range(5))
+        yield {
+            "Questions learned from": f"{size:,}",
+            "The newest": f"{auc(np.arange(cut - size, cut)):.3f}",
+            "An even sample": f"{np.mean([auc(np.sort(draw)) for draw in draws]):.3f}",
+        }
+
+
 def variants(setting: Setting) -> dict[str, Any]:
     """`stacked`, then `stacked` without each of its parts."""
     whole: Any = recipe_of("stacked").make(setting)
@@ -162,6 +182,7 @@ TABLES: dict[str, Callable[[Workspace], Iterator[dict[str, str]]]] = {
     "no-labels": without_labels,
     "replay": replays,
     "ablation": ablations,
+    "samples": samples,
 }
 
 
@@ -171,15 +192,7 @@ def main() -> None:
     parser.add_argument(
         "--inner", action="store_true", help="ablate within each site's first half, for tuning"
     )
-    parser.add_argument(
-        "--data", type=Path, default=Path("../shared/data"), help="holds dumps/ and exports/"
-    )
-    parser.add_argument(
-        "--folder",
-        type=Path,
-        default=Path(tempfile.gettempdir(), "pyscore-real-sites"),
-        help="where the workspace is kept between runs",
-    )
+    sources.add_options(parser)
     options = parser.parse_args()
     workspace = sources.build(options.data, options.folder)
     for name in options.only or TABLES:

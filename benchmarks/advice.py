@@ -51,8 +51,8 @@ def main(workspace: Workspace) -> None:
     questions = workspace.query(
         """
         select frames.* exclude (title_terms, body_terms), targets.label
-        from question_frames as frames join question_targets as targets using (site, question_id)
-        where target = 'low_quality' and site <> 'kaggle-2012' and not is_owner_unknown
+        from question_frames as frames join low_quality as targets using (site, question_id)
+        where site <> 'kaggle-2012' and not is_owner_unknown
         """
     )
     print(evidence(questions).to_markdown(index=False))

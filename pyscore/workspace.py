@@ -441,7 +441,7 @@ class Workspace:
         is compared with the others. `protocol` is rolling, paper or replay, which shows `per_day`
         questions. A run with a `name` is never displaced. `train_site` trains on other sites, and
         `seeds` repeats each fit. `balance` samples negatives down to the paper's share, and
-        `max_rows` a site to that size. `shuffle_labels` is a control, whose figures are not saved.
+        `max_rows` limits a site's rows. `shuffle_labels` is a control, whose figures are not saved.
 
         >>> workspace.evaluate([LogisticRegression(), "stacked"], name="first").results
         """

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -69,13 +68,7 @@ def describe(site: sources.Site) -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the real sites")
-    parser.add_argument(
-        "--folder",
-        type=Path,
-        default=Path(tempfile.gettempdir(), "pyscore-real-sites"),
-        help="where the workspace is kept between runs",
-    )
+    sources.add_options(parser)
     options = parser.parse_args()
     workspace = sources.build(options.data, options.folder)
     sites = sources.read(workspace)

@@ -1,5 +1,7 @@
 """The sites that the weights are fitted on, and their rows."""
 
+import argparse
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +36,19 @@ class Site:
     @property
     def labels(self) -> np.ndarray:
         return self.questions["label"].to_numpy(float, na_value=np.nan)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    """The arguments of `build`."""
+    parser.add_argument(
+        "--data", type=Path, default=Path("../shared/data"), help="holds dumps/ and exports/"
+    )
+    parser.add_argument(
+        "--folder",
+        type=Path,
+        default=Path(tempfile.gettempdir(), "pyscore-real-sites"),
+        help="where the workspace is kept between runs",
+    )
 
 
 def build(data: Path, folder: Path) -> Workspace:

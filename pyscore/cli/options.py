@@ -73,6 +73,7 @@ split_options = _together(
     click.option(
         "--max-rows",
         type=int,
-        help="Sample a larger site down to this many questions.  [default: 30000; paper: 100000]",
+        help="Use this many of a site's newest questions, or for the paper's protocol of all its "
+        "years.  [default: 30000; paper: 100000]",
     ),
 )

@@ -63,10 +63,9 @@ class Experiment:
         """Without a name, each choice of rows, features and seeds is a run of its own."""
         if self.name or self.is_routine:
             return self.name or UNNAMED
-        own_labels = self.target is not None and not isinstance(self.target, str)
         subset = self.subset
         choices: list[object] = [subset.where, subset.without, self.train_sites, self.study.choices]
-        choices.append(own_labels and self.target.to_json())  # type: ignore[union-attr]
+        choices.append(targets.own_labels_as_text(self.target))
         return f"{UNNAMED}-{digest(choices)[:6]}" if any(choices) else UNNAMED
 
 
@@ -154,8 +153,14 @@ class Datasets:
         return Dataset(site, target, setting, splits, counts)
 
     def _labelled(self, connection: Connection, site: str, task: Task, target: Target) -> Any:
-        limit = self.experiment.study.limit
-        rows = task.labelled(connection, site, target, limit, self.material.condition)
-        if len(rows) == limit:
-            self.folder.say(f"{site}: taking an even sample; --max-rows sets its size.")
+        study = self.experiment.study
+        # The paper's windows span a site's whole life.
+        is_even = study.protocol == "paper"
+        read = task.of_all_years if is_even else task.labelled
+        rows = read(connection, site, target, study.limit, self.material.condition)
+        if len(rows) == study.limit:
+            taken = "an even sample of" if is_even else "the newest"
+            self.folder.say(
+                f"{site}: taking {taken} {len(rows):,} questions; --max-rows sets the number."
+            )
         return rows

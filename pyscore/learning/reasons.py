@@ -42,12 +42,12 @@ FACTS = (
     ),
     Fact("account_age_minutes", lambda n: n < 60, "asked within an hour of joining the site"),
     Fact("account_age_minutes", lambda n: n < _MONTH, "asked from an account {time} old"),
-    Fact("is_first_post", lambda n: n == 1, "the asker's first post on the site"),
-    Fact("previous_questions", lambda n: n == 0, "the asker's first question"),
+    Fact("is_first_post", lambda n: n == 1, "no earlier post by the asker on record"),
+    Fact("previous_questions", lambda n: n == 0, "no earlier question by the asker on record"),
     Fact(
-        "newer_network_accounts", lambda n: n == 0, "the asker was new to Stack Exchange on joining"
+        "newer_network_accounts", lambda n: n == 0, "this was the asker's first Stack Exchange site"
     ),
-    Fact("rarest_tag_questions", lambda n: n == 0, "a tag that had never been used"),
+    Fact("rarest_tag_questions", lambda n: n == 0, "a tag with no earlier question on record"),
     Fact("tag_count", lambda n: n == 1, "only one tag"),
     Fact("body_words", lambda n: n < 40, "a body of only {n} word(s)"),
     Fact("body_words", lambda n: n > 500, "a long body, of {n} words"),
@@ -61,6 +61,13 @@ FACTS = (
     Fact("exclamation_marks", lambda n: n >= 2, "{n} exclamation marks"),
     Fact("pleas", lambda n: n >= 2, 'several pleas, such as "please" or "thanks"'),
     Fact("question_marks", lambda n: n == 0, "no question mark in the body"),
+)
+
+# Other languages have scripts with no capitals, question marks of their own, or a word "i".
+OF_ENGLISH = frozenset(
+    fact.phrase
+    for fact in FACTS
+    if fact.column in ("capital_title", "title_is_question", "lower_case_i", "question_marks")
 )
 
 

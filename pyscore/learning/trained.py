@@ -13,6 +13,7 @@ from pyscore.learning import columns, verdicts
 from pyscore.learning.catalog import Recipe, Setting
 from pyscore.learning.labels import split
 from pyscore.learning.occlusion import TEXTS, explain, rank_inputs
+from pyscore.learning.reasons import OF_ENGLISH
 from pyscore.learning.sense.junk import junk_kinds
 from pyscore.learning.sense.language import foreign_languages, site_languages
 from pyscore.learning.thresholds import (
@@ -82,6 +83,8 @@ class TrainedModel:
         probability, reasons = self.explain(questions)
         junk = np.where(_has_stood(questions), "", junk_kinds(questions))
         foreign = foreign_languages(questions, self.languages)
+        for row in np.flatnonzero((foreign != "") | bool(set(self.languages) - {"English"})):
+            reasons[row] = [reason for reason in reasons[row] if reason not in OF_ENGLISH]
         for row in np.flatnonzero(foreign != ""):
             reasons[row].insert(0, FOREIGN.format(foreign[row], " or ".join(self.languages)))
         for row in np.flatnonzero(is_junk := junk != ""):

@@ -1,7 +1,9 @@
 """Running a build, with the files that a command was given."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
+from dataclasses import replace
+from functools import partial
 from threading import Thread
 
 from pyscore.dumps import snapshots
@@ -11,7 +13,7 @@ from pyscore.errors import PyscoreError
 from pyscore.loading import filing, old_project
 from pyscore.warehouse.archive import records
 from pyscore.warehouse.archive.plan import Plan, Request
-from pyscore.warehouse.building import dbt, project, selection
+from pyscore.warehouse.building import compiled, dbt, project, selection
 from pyscore.warehouse.folder import Folder
 
 ONLY_LOADING = ("--select", "tag:loading")
@@ -21,10 +23,9 @@ def build(folder: Folder, options: Sequence[str] = (), request: Request | None =
     request = request or Request()
     with folder.changing():
         is_first = not folder.warehouse.exists()
-        invocation = _invocation(folder, options, request)
+        builder = _choose_builder(folder, options, request)
         try:
-            _digest_meanwhile(folder, request)
-            dbt.build(invocation, folder.say)
+            builder(folder.say)
         except BaseException:
             with suppress(PyscoreError):
                 if is_first and not loaded(folder).sites:
@@ -72,14 +73,22 @@ def _digest_meanwhile(folder: Folder, request: Request) -> None:
     Thread(target=digest, daemon=True).start()
 
 
-def _invocation(folder: Folder, options: Sequence[str], request: Request) -> dbt.Invocation:
+def _choose_builder(
+    folder: Folder, options: Sequence[str], request: Request
+) -> Callable[[Callable[[str], None]], None]:
     chosen = choose_project(folder)
     # Any other option, such as --vars or --full-refresh, may affect every node.
     digest = chosen.digest(folder.path) if tuple(options) in ((), ONLY_LOADING) else ""
-    left_out = []
+    invocation = dbt.Invocation(folder.warehouse, chosen.folder, options, request, digest)
+    is_compiled = compiled.can_build(None, digest)
     if digest and folder.warehouse.exists():
         plan = None if request.snapshots else pending(folder)
         may_load = plan is None or bool(plan.arrivals or plan.notices or not plan.sites)
         with folder.connect() as connection:
+            is_compiled = compiled.can_build(connection, digest)
             left_out = selection.unaffected(connection, digest, may_load=may_load)
-    return dbt.Invocation(folder.warehouse, chosen.folder, options, request, digest, left_out)
+        invocation = replace(invocation, may_load=may_load, left_out=left_out)
+    if is_compiled:
+        return partial(compiled.build, invocation)
+    _digest_meanwhile(folder, request)
+    return partial(dbt.build, invocation)

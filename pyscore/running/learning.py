@@ -41,7 +41,7 @@ def learn_and_report(registry: Registry, model: str | None, target: str | None) 
     status.riskiest = riskiest
     if status.quality and any(m["training_rows"] > EVALUATED_ROWS for m in status.models):
         status.notes.append(
-            f"Quality is from a sample of {EVALUATED_ROWS:,} questions a site, which "
+            f"Quality is from the newest {EVALUATED_ROWS:,} questions of each site, which "
             "understates it. `pyscore evaluate` takes more."
         )
     if small := _worth_embedding(registry):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ENOUGH_DELETIONS = 100
+_NEWEST = "asked_at desc, question_id desc"
 
 
 class Asking(Task):
@@ -59,6 +60,12 @@ class Asking(Task):
         self, connection: Connection, site: str, target: Target, limit: int, condition: str = "true"
     ) -> pd.DataFrame:
         rows = f"({target.query(connection)})"
+        return _read(connection, site, rows, condition, _NEWEST, limit)
+
+    def of_all_years(
+        self, connection: Connection, site: str, target: Target, limit: int, condition: str = "true"
+    ) -> pd.DataFrame:
+        rows = f"({target.query(connection)})"
         return _read(connection, site, rows, condition, "hash(question_id), question_id", limit)
 
     def every_row(
@@ -68,7 +75,7 @@ class Asking(Task):
             (select site, question_id, asked_at from question_labels where is_fit)
             left join ({target.query(connection)}) using (site, question_id, asked_at)
         """
-        return _read(connection, site, rows, condition, "asked_at desc, question_id desc", limit)
+        return _read(connection, site, rows, condition, _NEWEST, limit)
 
     def batches(
         self, connection: Connection, site: str, question_ids: np.ndarray

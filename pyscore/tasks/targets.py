@@ -64,7 +64,8 @@ class Target:
         if self.name not in (known := list(dict.fromkeys([*TARGETS, *listed]))):
             raise PyscoreError(
                 f"There is no target {self.name!r}. Choose one of: {', '.join(known)}. A dbt model "
-                "of your own becomes one when it is in the var target_models, and built."
+                "of your own becomes one when you add it to the var target_models, and then run a "
+                "build with no --select."
             )
         return frames.relation_of(connection, self.name)
 
@@ -142,6 +143,13 @@ def resolve(connection: Connection, given: Given, sites: list[str]) -> Target | 
             '`site` and `question_id`, as `frame.set_index(["site", "question_id"])` does.'
         )
     return Target(name, labels)
+
+
+def own_labels_as_text(given: Given) -> str | None:
+    """None for a target that is given by its name."""
+    if given is None or isinstance(given, str):
+        return None
+    return (given if isinstance(given, Target) else Target(*_as_frame(given))).to_json()
 
 
 def _as_frame(given: Any) -> tuple[str, pd.DataFrame]:

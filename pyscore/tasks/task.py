@@ -51,16 +51,19 @@ class Task(ABC):
     ) -> pd.DataFrame:
         """Rows in time order, with `label`, `known_at` and perhaps `settled_at`.
 
-        `condition` is SQL on `site` and `question_id`.
-
-        Past `limit`, the questions with the lowest hash of their id are taken: an even sample,
-        and the same one each time.
+        `condition` is SQL on `site` and `question_id`. Past `limit`, the newest are taken.
         """
+
+    def of_all_years(
+        self, connection: Connection, site: str, target: Target, limit: int, condition: str = "true"
+    ) -> pd.DataFrame:
+        """As `labelled`, but past `limit` an even sample, and the same one each time."""
+        return self.labelled(connection, site, target, limit, condition)
 
     def every_row(
         self, connection: Connection, site: str, target: Target, limit: int, condition: str = "true"
     ) -> pd.DataFrame:
-        """As `labelled`, but the newest questions, and NA where the label is not known."""
+        """As `labelled`, with NA where the label is not known."""
         raise NotImplementedError
 
     def outcomes(self, rows: pd.DataFrame) -> pd.Series:

@@ -2,8 +2,12 @@
 
 import logging
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Timer
 
 logger = logging.getLogger("pyscore")
+_SECONDS_OF_SILENCE = 1
 
 
 class _StandardError(logging.Handler):
@@ -16,3 +20,14 @@ class _StandardError(logging.Handler):
 
 logger.addHandler(_StandardError(logging.INFO))
 logger.setLevel(logger.level or logging.INFO)
+
+
+@contextmanager
+def when_slow(say: Callable[[str], None], message: str) -> Iterator[None]:
+    """Says what is under way only if it takes a while."""
+    timer = Timer(_SECONDS_OF_SILENCE, say, [message])
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()

@@ -32,7 +32,9 @@ def warn_if_behind(folder: Folder, connection: Connection) -> None:
 
 def built_sites(connection: Connection) -> list[str]:
     query = "select distinct site from snapshots order by site"
-    is_built = has_table(connection, "question_features")
+    is_built = has_table(connection, "question_features") and (
+        connection.execute("from build.progress where model = 'question_labels'").fetchall()
+    )
     return [name for (name,) in connection.execute(query).fetchall()] if is_built else []
 
 

@@ -1,12 +1,14 @@
 """Rounds over a dump that the stand-in replays, held against what that dump itself gives."""
 
 import time
+from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from lxml import etree
 
 from pyscore import PyscoreError, Workspace
 from pyscore.api import learning, seconds_of
@@ -27,6 +29,8 @@ HISTORY = """
         select site, question_id, is_first_post, newer_network_accounts from context_features
     ) using (site, question_id)
 """
+LIVE = """account_age_minutes minutes_since_last_question questions answers is_first_post
+    newer_network_accounts""".split()
 MIDNIGHTS = """
     select * exclude (site, age_days, is_closed) from question_moments
     where moment_at = date_trunc('day', moment_at)
@@ -71,7 +75,13 @@ def assert_features_agree(fetched, dumped):
     of_asker = ("account_age_minutes", "questions", "answers", "is_first_post")
     of_moment = ("comments", "commenters", "answers", "comment_text", "awaits_reply")
     return (
-        assert_agree(fetched, dumped, HISTORY, ["question_id"], of_asker),
+        assert_agree(
+            fetched,
+            dumped,
+            f"select question_id, {', '.join(LIVE)} from ({HISTORY})",
+            ["question_id"],
+            of_asker,
+        ),
         assert_agree(fetched, dumped, MIDNIGHTS, ["question_id", "moment_at"], of_moment),
     )
 
@@ -121,11 +131,32 @@ def test_a_week_of_rounds_with_faults_agrees_with_the_dump(api, clock, dumps, no
     kept = models.loc["stacked"]
     assert (kept["target"], list(kept["left_out"])) == ("closed", ["urls"])
     assert "budget" in kept["goal"]
-    # An old dump cannot know the votes on an asker's posts, but one with no post has had none.
-    history = workspace.query(f"from ({HISTORY}) where question_id > {latest['question_id'].max()}")
-    has_posts = history["questions"] + history["answers"] > 0
-    assert history["up_votes"][has_posts].isna().all()
-    assert history["badges"].isna().all()
+    assert_the_rest_is_as_of_the_dump(workspace, dumps / "north" / sites.DAYS[-2])
+
+
+def assert_the_rest_is_as_of_the_dump(workspace, dump):
+    rows = {
+        name: [dict(row.attrib) for row in etree.parse(dump / f"{name}.xml").getroot()]
+        for name in ("Users", "Badges", "Posts", "Votes")
+    }
+    owners = {post["Id"]: post.get("OwnerUserId") for post in rows["Posts"]}
+    votes = Counter(owners.get(v["PostId"]) for v in rows["Votes"] if v["VoteTypeId"] == "2")
+    fetched = workspace.query(f"""
+        select owner_user_id::varchar as asker, asked_at, badges, up_votes, questions + answers as posts
+        from ({HISTORY}) inner join question_labels using (question_id)
+        where first_seen_on > '{dump.name}' and owner_user_id is not null
+    """)
+    is_dumped = fetched["asker"].isin([user["Id"] for user in rows["Users"]])
+    old, new = fetched[is_dumped], fetched[~is_dumped]
+    assert len(old) and len(new)
+    assert old["badges"].tolist() == [
+        sum(b["UserId"] == asker and b["Date"] < asked_at.isoformat() for b in rows["Badges"])
+        for asker, asked_at in zip(old["asker"], old["asked_at"], strict=True)
+    ]
+    # Earlier dumps also know the votes on posts that have gone since.
+    assert (old["up_votes"] >= old["asker"].map(votes)).all() and old["up_votes"].any()
+    assert new["badges"].isna().all()
+    assert new["up_votes"].fillna(-1).tolist() == [-1 if n else 0 for n in new["posts"].fillna(1)]
 
 
 def test_a_real_site_from_the_api_alone_has_a_queue_and_the_features_of_its_dump(
@@ -143,6 +174,7 @@ def test_a_real_site_from_the_api_alone_has_a_queue_and_the_features_of_its_dump
     assert len(workspace.labels()) == 100, "an asker's other posts are no fetched questions"
     assert len(workspace.query("from comments where text is not null")) > 50
     assert_features_agree(workspace, beer)
+    assert_agree(workspace, beer, HISTORY, ["question_id"], ())
 
 
 @pytest.fixture

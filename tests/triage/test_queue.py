@@ -3,11 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 from pyscore import PyscoreError, Workspace
+from pyscore.learning import shipped
 from pyscore.learning.evaluation import replay
 from pyscore.learning.triage.model import Triage
+from pyscore.tasks import TASKS
+from pyscore.tasks.targets import Target
+from pyscore.tasks.triage import TARGET
 from tests import sites
 
 DAY = pd.Timedelta(days=1)
@@ -107,7 +111,7 @@ def test_trees_join_in_on_a_large_site_and_find_what_is_not_linear():
     random, count = np.random.default_rng(0), 6000
     empty = pd.array([[]] * count, dtype="object")
     questions = pd.DataFrame({"question_id": range(count), "title": "", "prose": "", "code": ""})
-    questions = questions.assign(tags=empty, title_terms=empty, body_terms=empty)
+    questions = questions.assign(site="a", tags=empty, title_terms=empty, body_terms=empty)
     votes = random.integers(0, 5, count)
     moments = questions.assign(now_age_days=0.5, now_up_votes=votes)
     labels = random.random(count) < np.where(votes == 2, 0.5, 0.02)
@@ -139,3 +143,20 @@ def test_a_budget_that_shows_every_question_is_noticed(per_day, quiet):
     keys = {"run": "r", "site": "a", "target": "t", "protocol": "replay", "is_outlook": False}
     made = replay.Replay.of(pd.DataFrame(), replay.with_shown(rows, per_day).assign(**keys))
     assert made.quiet_sites == quiet and set(made.results["days"]) == {19}
+
+
+def test_a_questions_own_label_does_not_raise_its_risk(triaged):
+    """Labels that are drawn by lot can only be remembered, never learned."""
+    with triaged.connect() as connection:
+        rows = TASKS["triage"].labelled(connection, "north", Target(TARGET), 10_000)
+        ids = rows["question_id"].unique()
+        [now] = TASKS["triage"].batches(connection, "north", ids)
+    lots = pd.Series(np.random.default_rng(0).random(len(ids)) < 0.2, ids)
+    is_asked = rows["now_age_days"].isna()
+    labels = rows["question_id"].map(lots).astype(float).where(is_asked)
+    model = Triage(weights=shipped.ALL).fit(rows.drop(columns="label"), labels)
+    model.fit_.slopes[:] = model._design(now, 0).columns == "at_asking"
+    truth = now["question_id"].map(lots)
+    assert roc_auc_score(truth, model.asking_.predict_proba(now)[:, 1]) > 0.7
+    assert roc_auc_score(truth, model.predict_proba(now)[:, 1]) < 0.6
+    assert np.allclose(model.explain(now)[0], model.predict_proba(now)[:, 1])

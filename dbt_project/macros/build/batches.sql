@@ -13,7 +13,7 @@
 
 {# For what only matters once the table has rows. #}
 {% macro for_later_batch() -%}
-    {%- if is_building() and is_incremental() %}/* <batch> */ {{ caller() }} /* </batch> */{% endif -%}
+    {%- if is_building() and is_incremental() %}/* <later> */ {{ caller() }} /* </later> */{% endif -%}
 {%- endmacro %}
 
 {% macro in_batch_sites(site='site') -%}

@@ -58,6 +58,14 @@ class Triage(ClassifierMixin, BaseEstimator):
         self.classes_ = np.array([False, True])
         questions, self.asking_ = rows[~is_moment], Stacked(self.columns, weights=self.weights)
         at_asking = self.asking_.fit_held_out(questions, labels[~is_moment])
+        is_taught = np.isfinite(labels[~is_moment])
+        self.taught_ = {
+            str(site): (taught["question_id"].to_numpy(), taught["odds"].to_numpy())
+            for site, taught in questions[["site", "question_id"]]
+            .assign(odds=at_asking)[is_taught]
+            .sort_values("question_id")
+            .groupby("site")
+        }
         moments, labels = rows[is_moment], labels[is_moment]
         asking = pd.Series(at_asking, questions["question_id"])[moments["question_id"]].to_numpy()
         start = self._start(moments)
@@ -70,7 +78,8 @@ class Triage(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, moments: pd.DataFrame) -> np.ndarray:
         first = moments.drop_duplicates("question_id")
-        asking = self.asking_.contributions(first).sum(axis=1).set_axis(first["question_id"])
+        odds = self._unseen(first, self.asking_.contributions(first).to_numpy().sum(axis=1))
+        asking = pd.Series(odds, first["question_id"])
         risk = self._risk(self._design(moments, asking[moments["question_id"]].to_numpy()))
         return np.c_[1 - risk, risk]
 
@@ -83,7 +92,7 @@ class Triage(ClassifierMixin, BaseEstimator):
         for start in range(0, len(moments), CHUNK):
             chunk = moments.iloc[start : start + CHUNK]
             asking, found = self.asking_.odds_and_reasons(chunk)
-            design = self._design(chunk, asking)
+            design = self._design(chunk, self._unseen(chunk, asking))
             share = self.fit_.slopes[design.columns.get_loc("at_asking")]
             found = [each._replace(weights=each.weights * share) for each in found]
             found += signals.reasons_of(chunk, design * self.fit_.slopes)
@@ -95,6 +104,15 @@ class Triage(ClassifierMixin, BaseEstimator):
         rows = [("feature", name, weight) for name, weight in self.influence_.items()]
         table = pd.DataFrame(rows, columns=["kind", "name", "weight"])
         return table.sort_values("weight", ascending=False, ignore_index=True)
+
+    def _unseen(self, questions: pd.DataFrame, odds: np.ndarray) -> np.ndarray:
+        """`asking_` remembers the labels that taught it, so those questions get held-out odds."""
+        for site, (ids, held_out) in self.taught_.items():
+            asked = questions["question_id"].to_numpy()
+            places = ids.searchsorted(asked).clip(max=len(ids) - 1)
+            is_taught = (ids[places] == asked) & (questions["site"] == site).to_numpy()
+            odds = np.where(is_taught, held_out[places], odds)
+        return odds
 
     def _start(self, moments: pd.DataFrame) -> _Fit:
         """The shipped weights, for signals that are measured against this site's usual."""

@@ -8,7 +8,8 @@ A model's `grows_by` names the column that tells which of its rows a change of s
 - `known_at`: running totals after the last moment of the snapshots before them.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from itertools import groupby
@@ -31,6 +32,15 @@ _UNDONE = {
         select question_id from {FIRST_SIGHTINGS} where site = $site and snapshot_date < '{{since}}'
     )""",
 }
+
+
+def for_first_batch(sql: str) -> str:
+    """Without what the macro `for_later_batch` has added."""
+    return re.sub(r"(?s)/\* <later> \*/.*?/\* </later> \*/", "", sql)
+
+
+def for_all_rows(sql: str) -> str:
+    return re.sub(r"(?s)/\* <batch> \*/.*?/\* </batch> \*/", "", for_first_batch(sql))
 
 
 @dataclass(frozen=True)
@@ -107,6 +117,11 @@ class Work:
                     f"delete from {self._model.relation} where site = $site and {undone}",
                     {"site": site},
                 )
+
+    def insert(self, batches: Iterable[Batch], sql: str) -> None:
+        for batch in batches:
+            batch.open(self._connection, self._model)
+            self._connection.execute(f"insert into {self._model.relation} by name from ({sql})")
 
     def batches(self) -> Iterator[Batch]:
         """Small sites share a batch. A large one is split, if its model grows by question."""

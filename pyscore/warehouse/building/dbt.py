@@ -8,7 +8,7 @@ import sys
 import textwrap
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from typing import Any
 from pyscore.errors import PyscoreError
 from pyscore.warehouse.archive.plan import Request
 from pyscore.warehouse.building.failures import PROGRESS, REFUSED, explain
+from pyscore.warehouse.progress import when_slow
 
 # What dbt's process is told through its environment.
 WAREHOUSE = "PYSCORE_BUILD_WAREHOUSE"
@@ -24,7 +25,6 @@ PROJECT_DIGEST = "PYSCORE_BUILD_PROJECT_DIGEST"
 
 _SAID = ("JinjaLogInfo", "RunResultWarningMessage")
 _KEPT = ("RunResultFailure", "RunResultError", "MainEncounteredError")
-_SECONDS_OF_SILENCE = 1
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ class Invocation:
     options: Sequence[str]
     request: Request
     project_digest: str
-    left_out: list[str]  # selectors
+    may_load: bool = True
+    left_out: Sequence[str] = ()  # selectors
 
     def arguments(self) -> list[str]:
         arguments = ["build", "--project-dir", str(self.project), "--log-format", "json"]
@@ -118,7 +119,7 @@ class _Report:
         self._errors: list[str] = []
         self._other: list[str] = []
         self._built = 0
-        self._slow_notice = threading.Timer(0, say)
+        self._node = ExitStack()
 
     def read(self, line: str) -> None:
         try:
@@ -138,13 +139,12 @@ class _Report:
             notice = (
                 f"Building {data['node_info']['node_name']} ({data['index']} of {data['total']})"
             )
-            self._slow_notice = threading.Timer(_SECONDS_OF_SILENCE, self._say, [notice])
-            self._slow_notice.start()
+            self._node.enter_context(when_slow(self._say, notice))
         elif name == "LogModelResult":
             self._built += 1
 
     def stop(self) -> None:
-        self._slow_notice.cancel()
+        self._node.close()
 
     def success(self) -> str:
         return f"Tables and views: {self._built} built."

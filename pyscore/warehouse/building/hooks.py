@@ -1,7 +1,7 @@
 """What the dbt project's hooks call, through the macro `call_pyscore`."""
 
+import json
 import os
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,25 +12,44 @@ from pyscore.warehouse.archive import format_1, records
 from pyscore.warehouse.archive.layouts import Layout
 from pyscore.warehouse.archive.plan import Request
 from pyscore.warehouse.archive.tables import Table
-from pyscore.warehouse.building import models, project
-from pyscore.warehouse.building.batches import Batch, Work
-from pyscore.warehouse.building.dbt import PROJECT_DIGEST, REQUEST
+from pyscore.warehouse.building import models, project, text_functions
+from pyscore.warehouse.building.batches import Batch, Work, for_all_rows
+from pyscore.warehouse.building.dbt import PROJECT_DIGEST
 from pyscore.warehouse.building.models import Built, Model
 from pyscore.warehouse.connection import Connection, transaction
-from pyscore.warehouse.quoting import identifier
+from pyscore.warehouse.quoting import identifier, literal
 
-_BATCH_FILTER = re.compile(r"/\* <batch> \*/.*?/\* </batch> \*/", re.DOTALL)
+_ROW_GROUP_SIZE = 32_768
+# Within `build.facts`: what the loader was last told, and a model's SQL for one batch.
+LOADING, BATCH_SQL = "loading", "batch SQL of {}"
 
 Node = dict[str, Any]  # from the macro `described`
+
+
+def prepare(connection: Connection, warehouse: Path, database: str) -> None:
+    """Make a connection to the warehouse fit to build it."""
+    # DuckDB shares work among cores by row group, and takes their size only when attaching.
+    # The file also gets the name that dbt has for it, which differs if its path has a # or ?.
+    [(opened,)] = connection.execute("select current_database()").fetchall()
+    connection.execute(
+        f"""
+        attach ':memory:' as aside; use aside; detach {identifier(opened)};
+        attach {literal(str(warehouse))} as {identifier(database)}
+            (row_group_size {_ROW_GROUP_SIZE});
+        use {identifier(database)}; detach aside
+        """
+    ).fetchall()
+    text_functions.register(connection)
 
 
 @dataclass
 class Hooks:
     workspace: Path
     say: Callable[[str], None]
+    request: Request
 
     def __post_init__(self) -> None:
-        self._under_way: dict[str, tuple[Work, list[Batch]]] = {}
+        self._under_way: dict[str, tuple[Work, list[Batch], bool]] = {}
 
     def before_build(self, connection: Connection, long_texts: dict[str, Any]) -> None:
         with transaction(connection):
@@ -53,6 +72,8 @@ class Hooks:
         from pyscore.warehouse.archive.loader import Loader
         from pyscore.warehouse.archive.reading import Parser
 
+        told = {"tables": tables, "layouts": layouts, "definitions": definitions}
+        models.record_fact(connection, LOADING, json.dumps(told))
         built, flow = Built(connection).models, Flow(self.say)
         parser = Parser(
             connection,
@@ -62,13 +83,12 @@ class Hooks:
             definitions,
             flow,
         )
-        request = Request.read(Path(os.environ[REQUEST])) if REQUEST in os.environ else Request()
         if connection.filesystem_is_registered(flow.protocol):
             connection.unregister_filesystem(flow.protocol)
         connection.register_filesystem(flow)
         # Rows carry their own numbers, so the cores need not wait for each other.
         connection.execute("set preserve_insertion_order = false")
-        Loader(parser, self.workspace, self.say).load(request, is_refresh=bool(is_refresh))
+        Loader(parser, self.workspace, self.say).load(self.request, is_refresh=bool(is_refresh))
         connection.execute("reset preserve_insertion_order")
 
     def before_model(self, connection: Connection, node: Node, is_new: bool) -> None:
@@ -83,17 +103,18 @@ class Hooks:
             work.delete_undone()
         first, *others = list(work.batches()) or [Batch()]
         first.open(connection, model)
-        self._under_way[model.name] = work, others
+        self._under_way[model.name] = work, others, is_new
 
     def after_model(self, connection: Connection, node: Node) -> None:
         model = _model(node)
-        work, batches = self._under_way.pop(model.name, (None, []))
-        for batch in batches:
-            batch.open(connection, model)
-            connection.execute(f"insert into {model.relation} by name from ({node['sql']})")
+        work, batches, is_new = self._under_way.pop(model.name, (None, [], True))
         models.record(connection, model)
         if work:
+            work.insert(batches, node["sql"])
             models.record_progress(connection, model.name, work.goals)
+            # A new table's SQL lacks what later batches need.
+            sql = None if is_new else _in_any_database(node)
+            models.record_fact(connection, BATCH_SQL.format(model.name), sql)
         elif model.kind in ("table", "incremental") and not model.relation.startswith('"raw".'):
             built = Built(connection)
             if built.holds_rows_of_snapshots(model.name):
@@ -112,14 +133,17 @@ class Hooks:
             results.tidy(connection, self.workspace / "models")
 
 
+def _in_any_database(node: Node) -> str:
+    """Without the database's name, the SQL can also run on new questions, in memory."""
+    return str(node["sql"]).replace(f"{identifier(node['database'])}.", "")
+
+
 def _model(node: Node) -> Model:
-    sql = node["sql"] and _BATCH_FILTER.sub("", node["sql"])
     return Model(
         name=node["name"],
         relation=f"{identifier(node['schema'])}.{identifier(node['table'])}",
         kind=node["kind"],
-        # Without the database's name, the SQL can also run on new questions, in memory.
-        sql=sql and sql.replace(f"{identifier(node['database'])}.", ""),
+        sql=node["sql"] and for_all_rows(_in_any_database(node)),
         parents=[parent["name"] for parent in node["parents"]],
         tags=list(node["tags"]),
         meta=dict(node["meta"]),

@@ -69,8 +69,7 @@ class Built:
             self.models[name] = Model(
                 name, relation, kind, sql, parents, tags, json.loads(meta or "{}"), seeds, project
             )
-        for name, site, code, snapshots in connection.execute("from build.progress").fetchall():
-            self.progress.setdefault(name, {})[site] = Progress(code, snapshots)
+        self.read_progress(connection)
         self.loaded = dict(
             connection.execute(
                 """
@@ -81,6 +80,11 @@ class Built:
                 """
             ).fetchall()
         )
+
+    def read_progress(self, connection: Connection) -> None:
+        self.progress = {}
+        for name, site, code, snapshots in connection.execute("from build.progress").fetchall():
+            self.progress.setdefault(name, {})[site] = Progress(code, snapshots)
 
     def code_of(self, name: str) -> str:
         """A digest of the SQL and seeds that make a model's rows out of the loaded ones."""

@@ -14,14 +14,13 @@ from dbt_common.exceptions import DbtRuntimeError
 from pyscore.errors import PyscoreError
 from pyscore.formatting.terminal import inert
 from pyscore.warehouse import version
-from pyscore.warehouse.building import text_functions
-from pyscore.warehouse.building.dbt import WAREHOUSE
+from pyscore.warehouse.archive.plan import Request
+from pyscore.warehouse.building.dbt import REQUEST, WAREHOUSE
 from pyscore.warehouse.building.failures import PROGRESS, REFUSED, explain
-from pyscore.warehouse.building.hooks import Hooks
+from pyscore.warehouse.building.hooks import Hooks, prepare
 from pyscore.warehouse.connection import Connection, connect, settings
-from pyscore.warehouse.quoting import identifier, literal
+from pyscore.warehouse.quoting import identifier
 
-_ROW_GROUP_SIZE = 32_768
 _HOOK = "call pyscore(?, ?)"
 
 
@@ -29,8 +28,9 @@ class Plugin(BasePlugin):
     def initialize(self, plugin_config: dict[str, Any]) -> None:
         assert self.creds is not None
         self._warehouse = Path(self.creds.path).absolute()
-        self._database = identifier(self.creds.database)
-        self._hooks = Hooks(self._warehouse.parent.resolve(), _say)
+        self._database = self.creds.database
+        request = Request.read(Path(os.environ[REQUEST])) if REQUEST in os.environ else Request()
+        self._hooks = Hooks(self._warehouse.parent.resolve(), _say, request)
 
     def update_connection_config(self, creds: Any, config: dict[str, Any]) -> None:
         config.update(settings() | config)
@@ -50,21 +50,10 @@ class Plugin(BasePlugin):
             raise _refusal(str(error)) from None
 
     def configure_connection(self, conn: Connection) -> None:
-        # DuckDB shares work among cores by row group, and takes their size only when attaching.
-        # The file also gets the name that dbt has for it, which differs if its path has a # or ?.
-        [(opened,)] = conn.execute("select current_database()").fetchall()
-        conn.execute(
-            f"""
-            attach ':memory:' as aside; use aside; detach {identifier(opened)};
-            attach {literal(str(self._warehouse))} as {self._database}
-                (row_group_size {_ROW_GROUP_SIZE});
-            use {self._database}; detach aside
-            """
-        ).fetchall()
-        text_functions.register(conn)
+        prepare(conn, self._warehouse, self._database)
 
     def configure_cursor(self, cursor: Connection) -> None:
-        cursor.execute(f"use {self._database}").fetchall()
+        cursor.execute(f"use {identifier(self._database)}").fetchall()
 
     def modify_cursor(self, cursor: Connection) -> "_Cursor":
         return _Cursor(cursor, self._hooks)

@@ -16,6 +16,7 @@ from pyscore.warehouse.connection import Connection
 # Within a workspace: where an upgrade puts the feature models of a project that it cannot find.
 RECOVERED = "project"
 _REMEMBERED = "project"
+_SETTINGS = ("dbt_project.yml", "profiles.yml", "packages.yml", "dependencies.yml")
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,10 @@ class Project:
     package: Path  # where pyscore's own models are: the same folder, or one beneath it
 
     def digest(self, workspace: Path) -> str:
-        """Changes with anything from which pyscore's own models get their SQL."""
+        """Changes with anything from which pyscore's own models get their SQL and settings."""
         files = sorted((self.package / "dbt_project").rglob("*.*"))
-        files += [self.package / "dbt_project.yml", self.folder / "dbt_project.yml"]
+        files += [self.package / "dbt_project.yml", *(self.folder / name for name in _SETTINGS)]
+        files += sorted(self.folder.glob("snapshots/**/*.*"))
         whole = sha256()
         for file in filter(Path.is_file, [*files, workspace / "liwc.dic"]):
             whole.update(os.fsencode(file.name) + file.read_bytes())

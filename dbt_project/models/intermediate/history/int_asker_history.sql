@@ -29,7 +29,7 @@
     'approved_edits': ("kind = 'edit_approved'", 'has_votes'),
     'closings': ("kind = 'closing'", 'has_history'),
     'reopenings': ("kind = 'reopening'", 'has_history'),
-    'closed_questions': ("kind = 'closed' and is_question", 'has_history or has_closures and is_fetch is not true'),
+    'closed_questions': ("kind = 'closed' and is_question", 'has_history or has_closures'),
     'deleted_questions': ("kind = 'deleted'", 'true'),
     'comments_received': ("kind = 'comment'", 'has_comments'),
     'comments_written': ("kind = 'commented'", 'has_commenters'),
@@ -38,7 +38,7 @@
     'question_badges': ("kind = 'question_badge'", 'has_badge_names'),
 } %}
 
-{#- No dump knows what has happened to a post since. But nothing happens to one who has none. #}
+{#- Unknown for a fetched asker whom no dump has, unless they have no post for it to happen to. #}
 {%- set of_any_post = [
     'up_votes', 'down_votes', 'bounty_end_votes', 'offensive_votes', 'spam_votes', 'approved_edits',
     'closings', 'reopenings', 'comments_received'
@@ -225,15 +225,35 @@ lists as (
     group by askers.asker_id
 ),
 
+dumps as (
+    select * from coverage
+    where is_whole and not is_copy
+),
+
+-- What a fetch cannot count of an asker is taken from the latest dump, if that has their account.
 known as (
     select
         questions.*,
+        accounts.joined_at,
+        {%- for flag in [
+            'has_votes', 'has_voters', 'has_answers', 'has_history', 'has_comments',
+            'has_commenters', 'has_badges', 'has_badge_names', 'first_favorite_at'
+        ] %}
+        case
+            when coverage.is_fetch and accounts.joined_at <= dumps.newest_at then dumps.{{ flag }}
+            else coverage.{{ flag }}
+        end as {{ flag }},
+        {%- endfor %}
+        coverage.has_closures and coverage.is_fetch is not true as has_closures,
         coverage.is_fetch is not true
         or questions.asked_at <= lists.questions_until as knows_questions,
         coverage.has_answers or questions.asked_at <= lists.answers_until as knows_answers
     from questions
     inner join coverage using (site, snapshot_date)
     left join lists using (asker_id)
+    left join accounts using (asker_id)
+    asof left join dumps
+        on questions.site = dumps.site and questions.snapshot_date > dumps.snapshot_date
 )
 
 select
@@ -242,12 +262,12 @@ select
     coverage.has_owners and questions.user_id is null as is_owner_unknown,
     case
         when not (coverage.has_accounts or coverage.is_fetch) or questions.user_id is null then null
-        when accounts.joined_at < questions.asked_at
-            then epoch_ms(questions.asked_at) - epoch_ms(accounts.joined_at)
+        when questions.joined_at < questions.asked_at
+            then epoch_ms(questions.asked_at) - epoch_ms(questions.joined_at)
         -- A migrated post can be older than its owner's account. Whether the account came in time
         -- for the snapshot is news from the future, so both cases give the same age.
         when
-            accounts.joined_at is not null
+            questions.joined_at is not null
             or (coverage.is_whole and questions.asked_at <= coverage.moment)
             then 0
     end / 60000 as account_age_minutes,
@@ -257,7 +277,8 @@ select
     end / 60000 as minutes_since_last_question,
     {%- for name, (counted, supplied) in counts.items() %}
     case
-        when {{ supplied }} then totals.{{ name }}::integer
+        when {{ supplied | replace('has_', 'questions.has_') | replace('first_', 'questions.first_') }}
+            then totals.{{ name }}::integer
         {%- if name in of_any_post %}
         when
             is_fetch and knows_questions and knows_answers
@@ -272,12 +293,11 @@ select
     {%- endfor %}
     case when coverage.has_view_counts then views.average_views end as average_question_views,
     case
-        when coverage.has_badge_names and questions.user_id is not null
+        when questions.has_badge_names and questions.user_id is not null
             then coalesce(covered_tags.covered_tags, 0) / nullif(list_unique(questions.tags), 0)
     end as covered_tag_share
 from known as questions
 inner join coverage using (site, snapshot_date)
 left join totals using (asker_id, asked_at)
-left join accounts using (asker_id)
 left join covered_tags using (site, question_id)
 left join views using (site, question_id)
