@@ -31,7 +31,7 @@ lint: .venv/.dev
 docs: .venv/.dev
 	$(BIN)/pytest -n auto tests/manual.py
 
-benchmark: .venv/.core
+benchmark: .venv/.dev
 	$(BIN)/python -m benchmarks.speed
 
 weights: .venv/.dev

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 from xml.sax.saxutils import escape
 
-from cmarkgfm import markdown_to_html
+import pyromark
 
 from pyscore.demo.prose import Text
 from pyscore.demo.site import ACCEPTED, DOWN, UP, Post, Site, User
@@ -62,7 +62,7 @@ def _attribute(name: str, value: object) -> str:
     return f'{name}="{escape(value, _ENTITIES) if isinstance(value, str) else value}"'
 
 
-_html = lru_cache(maxsize=2**13)(markdown_to_html)
+_html = lru_cache(maxsize=2**13)(pyromark.html)
 
 
 def _tag_list(text: Text) -> str:

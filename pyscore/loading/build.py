@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
-from threading import Thread
 
 from pyscore.dumps import snapshots
 from pyscore.dumps.digests import Digests
@@ -61,18 +60,6 @@ def pending(folder: Folder) -> Plan:
         return plan.make(snapshots.stored(folder.dumps), Request())
 
 
-def _digest_meanwhile(folder: Folder, request: Request) -> None:
-    """dbt starts on one core, so another can read the files' digests for it."""
-
-    def digest() -> None:
-        with suppress(OSError, PyscoreError), Digests(folder.path) as digests:
-            for snapshot in request.snapshots or snapshots.stored(folder.dumps):
-                for file in snapshot.files:
-                    digests[file]
-
-    Thread(target=digest, daemon=True).start()
-
-
 def _choose_builder(
     folder: Folder, options: Sequence[str], request: Request
 ) -> Callable[[Callable[[str], None]], None]:
@@ -88,7 +75,4 @@ def _choose_builder(
             is_compiled = compiled.can_build(connection, digest)
             left_out = selection.unaffected(connection, digest, may_load=may_load)
         invocation = replace(invocation, may_load=may_load, left_out=left_out)
-    if is_compiled:
-        return partial(compiled.build, invocation)
-    _digest_meanwhile(folder, request)
-    return partial(dbt.build, invocation)
+    return partial(compiled.build if is_compiled else dbt.build, invocation)

@@ -140,19 +140,18 @@ def assert_the_rest_is_as_of_the_dump(workspace, dump):
         for name in ("Users", "Badges", "Posts", "Votes")
     }
     owners = {post["Id"]: post.get("OwnerUserId") for post in rows["Posts"]}
+    badges = Counter(badge["UserId"] for badge in rows["Badges"])
     votes = Counter(owners.get(v["PostId"]) for v in rows["Votes"] if v["VoteTypeId"] == "2")
     fetched = workspace.query(f"""
-        select owner_user_id::varchar as asker, asked_at, badges, up_votes, questions + answers as posts
+        select
+            owner_user_id::varchar as asker, badges, up_votes, questions + answers as posts
         from ({HISTORY}) inner join question_labels using (question_id)
-        where first_seen_on > '{dump.name}' and owner_user_id is not null
+        where asked_at > date '{dump.name}' + 2 and owner_user_id is not null
     """)
     is_dumped = fetched["asker"].isin([user["Id"] for user in rows["Users"]])
     old, new = fetched[is_dumped], fetched[~is_dumped]
     assert len(old) and len(new)
-    assert old["badges"].tolist() == [
-        sum(b["UserId"] == asker and b["Date"] < asked_at.isoformat() for b in rows["Badges"])
-        for asker, asked_at in zip(old["asker"], old["asked_at"], strict=True)
-    ]
+    assert old["badges"].tolist() == [badges[asker] for asker in old["asker"]]
     # Earlier dumps also know the votes on posts that have gone since.
     assert (old["up_votes"] >= old["asker"].map(votes)).all() and old["up_votes"].any()
     assert new["badges"].isna().all()

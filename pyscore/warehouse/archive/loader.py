@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
@@ -103,7 +104,8 @@ class Loader:
         """Gives the snapshot, if what a build reads of it has changed."""
         given = arrival.snapshot
         reading = Reading(self._parser, given.site, self._say)
-        with Members(self._scratch) as members:
+        with Members(self._scratch) as members, ThreadPoolExecutor(1) as meanwhile:
+            meanwhile.map(self._digests.__getitem__, given.files)
             reading.read(parts.openers(given, members))
         if may_skip and reading.skipped and not reading.incoming:
             return None

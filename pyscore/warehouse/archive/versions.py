@@ -11,6 +11,8 @@ from pyscore.warehouse.quoting import identifier, literal
 # These tell where a row was read. They are no part of a version.
 _PLACE = ("load_id", "site", "text_in", "part", "position", "fault")
 _IDS_A_ROW = 16_384
+# Texts that seldom repeat, so that a dictionary of them gains nothing.
+_VARIED = ("title", "revision_guid", "display_name", "website_url", "profile_image_url")
 
 
 class Incoming:
@@ -102,11 +104,12 @@ class Incoming:
         return {name: kind for name, kind, *_ in described}
 
     def _choose_compression(self) -> None:
-        """dbt cannot say so when it creates the table, and zstd halves the long texts."""
+        """dbt cannot say so when it creates the table. zstd is smaller, and quicker to write."""
         text, relation = self.table.long_text, self.table.relation
         if text and not self.connection.execute(f"select 1 from {relation} limit 1").fetchall():
             columns = (
-                f"{identifier(name)} {kind}" + " using compression zstd" * (name == text)
+                f"{identifier(name)} {kind}"
+                + " using compression zstd" * (name in (text, *_VARIED))
                 for name, kind in self._columns().items()
             )
             self.connection.execute(f"create or replace table {relation} ({', '.join(columns)})")

@@ -58,6 +58,8 @@ class Batch:
         kinds = ("varchar[]", "date", "timestamp", "bigint", "bigint", "boolean")
         for (name, value), kind in zip(values.items(), kinds, strict=True):
             connection.execute(f"set variable {name} = ?::{kind}", [value])
+        # DuckDB's own choice for long texts takes five times as long to write as zstd.
+        connection.execute("set force_compression = ?", [model.meta.get("compression", "auto")])
         # No earlier row with a lower id than a table's first new one can be the same row.
         connection.execute(
             """
@@ -122,6 +124,7 @@ class Work:
         for batch in batches:
             batch.open(self._connection, self._model)
             self._connection.execute(f"insert into {self._model.relation} by name from ({sql})")
+        self._connection.execute("reset force_compression")
 
     def batches(self) -> Iterator[Batch]:
         """Small sites share a batch. A large one is split, if its model grows by question."""

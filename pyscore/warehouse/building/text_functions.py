@@ -9,27 +9,30 @@ from importlib import import_module
 from importlib.util import find_spec, module_from_spec
 
 import pyarrow as pa
+import pyromark
 from duckdb.func import PythonUDFType
 from duckdb.sqltypes import VARCHAR
 
 from pyscore.warehouse.connection import Connection
 
 _ENTITY = re.compile(r"&#?\w{1,32};")
+# The site's editor indents the addresses that it adds at the end. They are no part of a list above.
+_INDENT_OF_LINKS = re.compile(r"\n\r?\n  (?=\[\d+\]: )")
 _RULE_UNDER_HEADER = re.compile(r"[\s>|:-]+")
-# Rendering pads each short row of a table to the header's width, at about 600 bytes a cell. A cell
-# that is written out takes a character, so only padding gives more cells than characters.
+# Rendering pads each short row of a table to the header's width. A cell that is written out
+# takes a character, so only padding gives more cells than characters.
 _SPARE_CELLS = 10_000
+# cmarkgfm never frees what it renders, which on a large site is gigabytes.
+_PLAIN = pyromark.Markdown()
+_WITH_TABLES = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)
 
 
 def render_markdown(markdown: str) -> str:
-    from cmarkgfm import cmark
-
-    # Posts may hold HTML of their own. The result is only ever measured, never shown.
-    options = cmark.Options.CMARK_OPT_UNSAFE
-    # The extension doubles the time, and a table needs a bar.
-    if "|" in markdown and _most_cells(markdown) <= len(markdown) + _SPARE_CELLS:
-        return str(cmark.markdown_to_html_with_extensions(markdown, options, ["table"]))
-    return str(cmark.markdown_to_html(markdown, options))
+    """Posts may hold HTML of their own. The result is only ever measured, never shown."""
+    if "\n  [" in markdown:
+        markdown = _INDENT_OF_LINKS.sub("\n\n", markdown)
+    has_tables = "|" in markdown and _most_cells(markdown) <= len(markdown) + _SPARE_CELLS
+    return (_WITH_TABLES if has_tables else _PLAIN).html(markdown)
 
 
 def _most_cells(markdown: str) -> int:

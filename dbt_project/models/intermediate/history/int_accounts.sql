@@ -11,4 +11,4 @@ with users as not materialized (
 )
 
 {{ first_shown('users', 'users') }}
-order by site, user_id
+order by user_id

@@ -30,4 +30,4 @@ users as (
 select * from users
 {% call for_later_batch() %}anti join {{ this }} using (site, user_id){% endcall %}
 {{ first_of_each('user_id') }}
-order by site, user_id
+order by user_id

@@ -129,4 +129,4 @@ events as (
 -- In this order, scoring a new question reads one asker's rows and skips the rest.
 select * from events
 {{ where_new_snapshots('seen_on') }}
-order by site, user_id
+order by user_id

@@ -11,4 +11,4 @@ from {{ ref('stg_posts') }}
 where post_type_id = 1 and owner_user_id is not null and view_count is not null
 {% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
 group by site, snapshot_date, owner_user_id
-order by site, user_id
+order by user_id

@@ -1,4 +1,6 @@
-{{ config(materialized='incremental', tags=['per_question'], meta={'grows_by': 'question_id'}) }}
+{{ config(materialized='incremental', tags=['per_question'], meta={
+    'grows_by': 'question_id', 'compression': 'zstd'
+}) }}
 
 {%- set code = '(?s)<pre>.*?</pre>|<code>.*?</code>' %}
 

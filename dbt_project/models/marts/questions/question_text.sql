@@ -1,4 +1,6 @@
-{{ config(materialized='incremental', tags=['per_question'], meta={'grows_by': 'question_id'}) }}
+{{ config(materialized='incremental', tags=['per_question'], meta={
+    'grows_by': 'question_id', 'compression': 'zstd'
+}) }}
 
 {%- set blocks = 'p|li|ul|ol|blockquote|h1|h2|h3|h4|h5|h6|dl|dt|dd|table|thead|tbody|tr|th|td' %}
 {%- set inline = 'pre|code|b|strong|i|em|kbd|sub|sup|s|del|strike' %}

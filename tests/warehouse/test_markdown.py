@@ -1,3 +1,4 @@
+import cmarkgfm
 import pytest
 
 from pyscore.warehouse.building.text_functions import render_markdown
@@ -25,3 +26,8 @@ def test_wide_table_of_short_rows_stays_small_and_keeps_its_words(lines, prefix,
 def test_other_tables_have_every_cell(columns, row, rows):
     markdown = "\n".join(table(columns, row, rows)) + "\n\n" + "text\n" * 2000
     assert render_markdown(markdown).count("<td>") == columns * rows
+
+
+def test_the_editors_addresses_do_not_loosen_a_list_above_them():
+    markdown = "- [one][1]\r\n- two\r\n\r\n\r\n  [1]: http://a.example\r\n  [2]: http://b.example"
+    assert render_markdown(markdown) == cmarkgfm.markdown_to_html(markdown)
