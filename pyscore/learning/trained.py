@@ -81,7 +81,8 @@ class TrainedModel:
     def judge(self, questions: pd.DataFrame) -> pd.DataFrame:
         """Each question's `probability`, `is_flagged`, `is_junk` and `reasons`."""
         probability, reasons = self.explain(questions)
-        junk = np.where(_has_stood(questions), "", junk_kinds(questions))
+        junk, may_be_junk = np.full(len(questions), "", object), ~_has_stood(questions)
+        junk[may_be_junk] = junk_kinds(questions if may_be_junk.all() else questions[may_be_junk])
         foreign = foreign_languages(questions, self.languages)
         for row in np.flatnonzero((foreign != "") | bool(set(self.languages) - {"English"})):
             reasons[row] = [reason for reason in reasons[row] if reason not in OF_ENGLISH]

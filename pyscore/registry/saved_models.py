@@ -118,7 +118,7 @@ def changing(
         with transaction(writer):
             results.prune(writer)
             yield reader, writer, sites
-            results.prune(writer)
+            results.prune_predictions(writer)
         results.sweep(folder.models, {saved.file for saved in read(writer)})
 
 

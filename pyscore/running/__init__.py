@@ -28,7 +28,7 @@ def run(
     if model is not None:
         recipe_of(model)  # A mistyped name is refused before the long part.
     with folder.changing():
-        # dbt starts on one core, so another loads what learning needs meanwhile.
+        # A small build keeps one core busy, so another loads what learning needs meanwhile.
         with ThreadPoolExecutor(1) as meanwhile:
             meanwhile.submit(lambda: import_module("pyscore.running.learning").prepare())
             build(folder, request=Request(found, replace))

@@ -8,6 +8,7 @@ from pyscore.evaluation.evaluate import evaluate
 from pyscore.evaluation.experiment import Experiment
 from pyscore.learning.catalog import BASELINES, DEFAULT_MODEL, QUEUE_MODEL
 from pyscore.learning.evaluation.study import Study
+from pyscore.learning.sense import language
 from pyscore.registry.registry import Registry
 from pyscore.reporting import state
 from pyscore.reporting.report.gathering import write_report
@@ -25,6 +26,7 @@ EMBEDDED_ROWS = 100_000  # about ten minutes on two cores
 
 def prepare() -> None:
     workers.start()
+    language.identifier()
 
 
 def learn_and_report(registry: Registry, model: str | None, target: str | None) -> Status:

@@ -1,10 +1,13 @@
 """Writing the table `predictions`, for the questions whose features or model have changed."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from pyscore.errors import PyscoreError
 from pyscore.learning.thresholds import Goal, within_budget
@@ -58,7 +61,7 @@ def predict(registry: Registry, site: str | None = None, name: str | None = None
 
 
 def write(registry: Registry, reader: Connection, writer: Connection, saved: SavedModel) -> None:
-    """Bring one model's predictions up to date, holding one batch at a time."""
+    """Bring one model's predictions up to date, holding two batches at a time."""
     folder, model, site = registry.folder, registry.load(saved), saved.site
     missing = _drop_outdated(writer, saved)
     if not len(missing):
@@ -66,10 +69,13 @@ def write(registry: Registry, reader: Connection, writer: Connection, saved: Sav
     ending = ", trained before the last build." if saved.is_stale else "."
     folder.say(f"{site}: predicting {saved.target} with {saved.model}{ending}")
     columns, done = writer.table("predictions").columns, 0
-    for questions in filter(len, saved.task.batches(reader, site, missing)):
+    for questions in filter(len, _read_ahead(saved.task.batches(reader, site, missing))):
         model.check_features(questions, site)
         ids = questions["question_id"]
-        rows = model.judge(complete(folder, questions, saved.model)).assign(
+        questions = complete(folder, questions, saved.model)
+        with threadpool_limits(1):  # Threads that wait for DuckDB's would take ten times as long.
+            judged = model.judge(questions)
+        rows = judged.assign(
             **saved.key,
             model_version=saved.model_version,
             question_id=ids,
@@ -81,6 +87,15 @@ def write(registry: Registry, reader: Connection, writer: Connection, saved: Sav
         if (done := done + len(rows)) % _PROGRESS_ROWS < len(rows):
             folder.say(f"  {done:,} questions")
     _hold_budget(registry, writer, saved)
+
+
+def _read_ahead(batches: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """A model works on one core, so DuckDB can read the next batch on the others."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = reader.submit(next, batches, None)
+            yield batch
 
 
 def _hold_budget(registry: Registry, connection: Connection, saved: SavedModel) -> None:
@@ -119,13 +134,14 @@ def _drop_outdated(connection: Connection, saved: SavedModel) -> np.ndarray:
     built, site, task = Built(connection), saved.site, saved.task
     name, goal = f"predictions {saved.model} {saved.target}", _inputs(connection, built, saved)
     since = first_change(built.progress.get(name, {}).get(site), goal)
+    redone = task.redone(connection, site, since)
     connection.execute(
         f"""
         delete from predictions
         where {IS_KEY} and question_id not in (
             select question_id from question_labels
             where site = $site
-                and ($since = '{date.max}' or first_seen_on < $since and not ({task.redone}))
+                and ($since = '{date.max}' or first_seen_on < $since and not ({redone}))
         )
         """,
         {**saved.key, "since": since},

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from datetime import date
 from typing import TYPE_CHECKING, ClassVar
 
 from pyscore.errors import PyscoreError
@@ -35,7 +36,6 @@ class Outlook(Task):
     is_at_asking = False
     reads_features = False
     predicted = "is_deleted is not true"
-    redone = "true"
     caveat = "This is the outlook: risk from the latest state, not from the moment of asking."
 
     def choose_target(
@@ -44,6 +44,9 @@ class Outlook(Task):
         if asked and asked.name != "deleted":
             raise PyscoreError(f"The outlook predicts deleted, not {asked}. Drop the target.")
         return Target("deleted"), "the outlook is about deletions"
+
+    def redone(self, connection: Connection, site: str, since: date) -> str:
+        return "true"
 
     def labelled(
         self, connection: Connection, site: str, target: Target, limit: int, condition: str = "true"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from datetime import date
 from typing import TYPE_CHECKING, ClassVar
 
 from pyscore.tasks.targets import Target
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MIN_POSITIVES = 20
-MAX_TRAINING_ROWS = 100_000
+MAX_TRAINING_ROWS = 50_000
 
 
 class Task(ABC):
@@ -32,10 +33,7 @@ class Task(ABC):
     shipped_targets: ClassVar[tuple[str, ...]] = ()  # the shipped weights alone can predict these
     fallback_targets: ClassVar[tuple[str, ...]] = ()  # tried if the default one is at chance
     protocols: ClassVar[tuple[str, ...]] = ("rolling", "paper")
-    # SQL on `question_labels`: the questions that get a prediction, and of those that an earlier
-    # snapshot showed, the ones whose prediction is outdated by the snapshots from `$since` on.
-    predicted: ClassVar[str] = "true"
-    redone: ClassVar[str] = "false"
+    predicted: ClassVar[str] = "true"  # SQL on `question_labels`: those that get a prediction
     is_ever_in_sample: ClassVar[bool] = True
     caveat: ClassVar[str] = ""  # for the reader of a queue that it ranks
 
@@ -65,6 +63,10 @@ class Task(ABC):
     ) -> pd.DataFrame:
         """As `labelled`, with NA where the label is not known."""
         raise NotImplementedError
+
+    def redone(self, connection: Connection, site: str, since: date) -> str:
+        """SQL on `question_labels`: whose prediction the snapshots from `$since` on outdate."""
+        return "false"
 
     def outcomes(self, rows: pd.DataFrame) -> pd.Series:
         """The known labels among these rows, as they are counted for the user."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from datetime import date
 from typing import TYPE_CHECKING, ClassVar
 
 from pyscore.errors import PyscoreError
@@ -37,12 +38,22 @@ class Triage(Task):
     is_ever_in_sample = False  # the next 30 days have not happened
     shipped_targets = (TARGET,)
     protocols = ("replay",)
-    redone = f"""
-        last_seen_on >= $since
-        or {_BAND.format("snapshot_date < $since")} < {_BAND.format("true")}
-        or {_BAND.format("snapshot_date < $since")} < 0
-    """
     predicted = "is_closed is not true and is_deleted is not true"
+
+    def redone(self, connection: Connection, site: str, since: date) -> str:
+        changed = "last_seen_on >= $since"
+        dumps = "from snapshots where site = ? and snapshot_date >= ? and is_whole"
+        # A dump shows every question again, and nothing has happened to most of them.
+        if since > date.min and connection.execute(dumps, [site, since]).fetchall():
+            changed += """ and question_id in (
+                select question_id from intermediate.int_question_changes
+                where site = $site and seen_on >= $since
+            )"""
+        return f"""
+            {changed}
+            or {_BAND.format("snapshot_date < $since")} < {_BAND.format("true")}
+            or {_BAND.format("snapshot_date < $since")} < 0
+        """
 
     def choose_target(
         self, connection: Connection, site: str, asked: Target | None = None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pyscore.warehouse import catalogue
 from pyscore.warehouse.connection import Connection, has_table, transaction
-from pyscore.warehouse.quoting import identifier
+from pyscore.warehouse.quoting import identifier, literal
 
 POOL_SEPARATOR = " + "  # between the sites of a refinement that pools them
 UNNAMED = "unnamed"  # begins the name of each run that the user did not name
@@ -76,30 +76,38 @@ def prune(connection: Connection) -> None:
 
     Named runs and decisions stay.
     """
-    sites = "(select coalesce(list(site), []) from snapshots)"
+    [(names,)] = connection.execute("select list(distinct site) from snapshots").fetchall()
+    sites = f"[{', '.join(map(literal, names or []))}]::varchar[]"
     is_unnamed = f"starts_with(run, '{UNNAMED}')"
     connection.execute(
         f"delete from evaluation_pooled where {is_unnamed} and not list_has_all({sites}, sites)"
     )
+    conditions = {}
     for name in catalogue.sources().keys() - {"decisions"}:
-        gone = "site not in (select site from snapshots)"
+        gone = f"not list_contains({sites}, site)"
         if name.startswith("evaluation"):
-            key = "run, site, target, protocol, is_outlook"
-            gone += f" and {is_unnamed} and ({key}) not in (select {key} from evaluation_pooled)"
+            gone += f" and {is_unnamed}"
         elif name.startswith("refine"):
             gone += f" and not list_has_all({sites}, string_split(site, '{POOL_SEPARATOR}'))"
-        connection.execute(f"delete from {name} where {gone}")
+        conditions[name] = gone
+    found = " union ".join(f"select '{n}' from {n} where {gone}" for n, gone in conditions.items())
+    for (name,) in connection.execute(found).fetchall():
+        if name.startswith("evaluation"):
+            key = "run, site, target, protocol, is_outlook"
+            conditions[name] += f" and ({key}) not in (select {key} from evaluation_pooled)"
+        connection.execute(f"delete from {name} where {conditions[name]}")
     connection.execute(
-        """
-        delete from predictions
-        where not exists (
-            from saved_models as saved
-            where saved.site = predictions.site and saved.model_version = predictions.model_version
-        ) or not exists (
-            from question_labels as labels
-            where labels.site = predictions.site and labels.question_id = predictions.question_id
-        );
-        """
+        "delete from predictions where not exists (from question_labels as labels where "
+        "labels.site = predictions.site and labels.question_id = predictions.question_id)"
+    )
+    prune_predictions(connection)
+
+
+def prune_predictions(connection: Connection) -> None:
+    """Drop those of models that are gone."""
+    connection.execute(
+        "delete from predictions where not exists (from saved_models as saved where "
+        "saved.site = predictions.site and saved.model_version = predictions.model_version)"
     )
 
 

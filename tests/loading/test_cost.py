@@ -145,3 +145,26 @@ def test_texts_that_differ_only_in_every_eighth_byte_are_told_apart(tmp_path):
         file.write_text("Id,CreationDate,Body\n" + "".join(rows))
         workspace.add(file)
     assert workspace.query("select body from posts order by post_id")["body"].tolist() == bodies
+
+
+def test_lines_that_an_earlier_dump_had_are_not_parsed_again(two_dumps, copy_of, dumps, download):
+    workspace = copy_of(two_dumps)
+    latest = "from staging.stg_votes where snapshot_date >= '2030-01-01'"
+    with workspace.connect(read_only=False) as connection:
+        connection.execute(f"update raw.raw_votes set bounty_amount = {MARK}")
+    votes = download(dumps[2]) / "Votes.xml"
+    head, row, rest = votes.read_bytes().partition(b'<row Id="')
+    votes.write_bytes(head + row + rest.replace(b" />", b' UserId="7" />', 1))
+    workspace.add(votes.parent, date="2030-01-01")
+    rows = workspace.query(latest)
+    assert len(rows) == rest.count(b"<row ") + 1
+    assert rows.query("bounty_amount.isna()")["user_id"].tolist() == [7]
+
+
+def test_rows_that_came_with_no_line_are_given_one(two_dumps, copy_of, dumps):
+    workspace = copy_of(two_dumps)
+    with workspace.connect(read_only=False) as connection:
+        connection.execute("update raw.raw_badges set line_hash = null")
+    workspace.add(dumps[2], date="2030-01-01")
+    shown = count(workspace, "staging.stg_badges where snapshot_date = '2030-01-01'")
+    assert count(workspace, "raw.raw_badges where line_hash is not null") == shown > 0

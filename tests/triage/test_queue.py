@@ -160,3 +160,22 @@ def test_a_questions_own_label_does_not_raise_its_risk(triaged):
     assert roc_auc_score(truth, model.asking_.predict_proba(now)[:, 1]) > 0.7
     assert roc_auc_score(truth, model.predict_proba(now)[:, 1]) < 0.6
     assert np.allclose(model.explain(now)[0], model.predict_proba(now)[:, 1])
+
+
+def test_a_later_dump_renews_only_the_risks_that_it_changes(north, copy_of, dumps):
+    workspace = copy_of(north)
+    workspace.remove("north", sites.LATEST)
+    workspace.train("triage")
+    workspace.predict()
+    with workspace.connect(read_only=False) as connection:
+        connection.execute("update predictions set is_in_sample = true")  # as a mark
+    workspace.add(dumps / "north" / sites.LATEST)
+    workspace.build()
+    workspace.predict()
+    stepwise = workspace.queue(limit=None).set_index("question_id").sort_index()
+    with workspace.connect(read_only=False) as connection:
+        connection.execute("delete from predictions")
+    workspace.predict()
+    anew = workspace.queue(limit=None).set_index("question_id").sort_index()
+    assert 20 < stepwise["is_in_sample"].sum() < len(stepwise)
+    pd.testing.assert_frame_equal(stepwise.assign(is_in_sample=False), anew)

@@ -10,5 +10,7 @@
 
 {% macro source(source_name, table_name) %}
     {% set relation = builtins.source(source_name, table_name) %}
+    {#- By its bare name, so that the loader can put only a file's new lines in its place. #}
+    {% if relation.database == 'temp' %}{{ return(relation.include(database=false, schema=false)) }}{% endif %}
     {{ return(relation.include(database=relation.database != target.database)) }}
 {% endmacro %}

@@ -24,10 +24,11 @@
 {% macro open_no_file(table) -%}
     {{ define_xml_decoding() }}
     {{ define_quick_typing() }}
-    create or replace temp view xml_lines as select '' as line, 0::bigint as position where false;
+    create or replace temp view xml_lines as
+    select '' as line, 0::ubigint as line_hash, 0::bigint as position where false;
     create or replace temp view cells as
     select
         {% for column in declared(table).types %}'' as {{ column }}, {% endfor %}
-        '' as place, 0::bigint as position
+        '' as place, 0::ubigint as line_hash, 0::bigint as position
     where false;
 {%- endmacro %}

@@ -11,6 +11,8 @@ select
     {% endfor -%}
     {{ text_hash(declaration.long_text) }} as text_hash,
     null::integer as text_in,
+    {#- An empty body has a meaning when rows are merged, so its line is always read. #}
+    {{ "if(body = '', null, line_hash)" if table == 'posts' else 'line_hash' }} as line_hash,
     getvariable('part')::integer as part,
     position,
     coalesce(place || ': ', '') || case
@@ -53,7 +55,7 @@ from (
 
 {#
     `hash` reads 8 bytes at a time, and can miss changes that all fall on the last of them. So it
-    reads the text a second time, shifted. The result is only ever compared within one id.
+    reads the text a second time, shifted.
 #}
 {% macro text_hash(text) -%}
     {%- set text = text or 'null::varchar' -%}

@@ -12,7 +12,7 @@
     {%- do escaped.append(column) -%}
 {%- endfor -%}
     with split as (
-        select line, position, string_split(line, '"') as pieces from {{ lines }}
+        select line, line_hash, position, string_split(line, '"') as pieces from {{ lines }}
     ),
 
     found as (
@@ -31,6 +31,7 @@
             {% for column in others -%}
             pieces[at_{{ column }} + 1] as {{ 'escaped_' if column in escaped }}{{ column }},
             {% endfor -%}
+            line_hash,
             position,
             case
                 -- A value that spells an attribute's name is found at an even position.
@@ -70,6 +71,7 @@
 
     select
         {{ ([declaration.key] + others) | join(', ') }},
+        line_hash,
         position,
         case
             when is_broken then 'it is not a whole row'
@@ -93,6 +95,8 @@
     references that XML forbids but some dumps hold, such as &#x0E;, are dropped.
 #}
 {% macro define_xml_decoding() %}
+    create or replace temp macro hash_of(text) as {{ text_hash('text') }};
+
     create or replace temp macro xml_code(reference) as
         try_cast(replace(trim(reference, '&#;'), 'x', '0x') as integer);
 

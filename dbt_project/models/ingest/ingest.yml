@@ -8,7 +8,7 @@ sources:
     schema: main
     tables:
       - name: xml_lines
-        description: One row per line of an XML file.
+        description: One row per line of an XML file, with its `line_hash`.
       - name: cells
         description: One row per row of any other file, as text under the standard column names.
 
@@ -34,7 +34,8 @@ models:
   - name: raw_posts
     description: &versions >
       One row per version of a row, under the `load_id` that first had it. `text_in` names another
-      load where that holds the same long text. Staging gives each snapshot's rows.
+      load where that holds the same long text, and `line_hash` tells the line of XML that it was
+      read from. Staging gives each snapshot's rows.
   - {name: raw_users, description: *versions}
   - {name: raw_votes, description: *versions}
   - {name: raw_comments, description: *versions}

@@ -91,6 +91,11 @@ models:
   - name: int_moments
     description: One row per site, question and moment, with the snapshot that it is read from.
 
+  - name: int_question_changes
+    description: >
+      A row for each question and snapshot (`seen_on`) that may have changed its state, so that
+      `triage` predicts again only for these. A pair can have several rows.
+
   - name: int_question_comments
     description: >
       One row per site and comment on a question, with its writer's record at the time: the

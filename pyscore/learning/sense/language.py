@@ -86,7 +86,7 @@ def foreign_languages(questions: pd.DataFrame, languages: Sequence[str]) -> np.n
 
 def is_some_language(text: str) -> bool:
     """Whether one language is likelier than all the others and none together."""
-    code, probability = _identifier().classify(text)
+    code, probability = identifier().classify(text)
     return code != _NO_LANGUAGE and probability > 0.5
 
 
@@ -105,16 +105,16 @@ def _language(text: str) -> str:
     words = " ".join(piece for piece in pieces if not _NO_WORD.search(piece))
     if len(words.encode()) < _FEWEST_BYTES or len(words) < len(text) / 2:
         return ""
-    likeliest = [(_NAMES.get(code, ""), chance) for code, chance in _identifier().rank(words)[:2]]
+    likeliest = [(_NAMES.get(code, ""), chance) for code, chance in identifier().rank(words)[:2]]
     name = likeliest[0][0]
     chance = sum(chance for other, chance in likeliest if other == name)
     return name if chance >= _CONFIDENCE else ""
 
 
 @cache
-def _identifier() -> Any:
+def identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.set_languages([*_NAMES, _NO_LANGUAGE])
-    return identifier
+    loaded = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    loaded.set_languages([*_NAMES, _NO_LANGUAGE])
+    return loaded

@@ -24,6 +24,8 @@ VARIANCE = {"intercept": 0.3, "signals": 0.03}
 TREES_FROM = 150  # closed questions
 KEPT_OF_QUIET = 4  # of the rows past three days old that end well, one in this many is learned from
 UNFITTED_INTERCEPT = -4.0
+# The trees learn from values on this grid. With over 255 values, binning takes most of their time.
+GRID = 1 / 16
 
 
 @dataclass
@@ -162,7 +164,7 @@ class Triage(ClassifierMixin, BaseEstimator):
                 max_features=0.4,
                 early_stopping=False,
                 random_state=self.seed,
-            ).fit(blocks[1], truth, weights)
+            ).fit(np.round(blocks[1] / GRID) * GRID, truth, weights)
         return fit
 
     def _hold_out(

@@ -109,7 +109,7 @@ def _create_table(connection: Connection, name: str, long_text: str | None) -> T
         f"""
         create or replace table {table.relation} (
             load_id integer, site varchar, {columns}, text_hash ubigint, text_in integer,
-            part integer, position bigint, fault varchar
+            line_hash ubigint, part integer, position bigint, fault varchar
         )
         """
     )

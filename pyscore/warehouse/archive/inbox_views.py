@@ -12,12 +12,14 @@ _PARQUET_TEXT = "nullif(#{number}::varchar, '')"
 _NO_DATE = r"^(0$|1970-01-01|0?1[/.-]0?1[/.-]1970)"
 
 
-def point_at_xml(connection: Connection, part: Part, path: str, table: Table) -> None:
+def point_at_xml(connection: Connection, part: Part, path: str, table: Table, salt: int) -> None:
+    """Lines have the same hash if they are the same, and `salt` says that they are parsed alike."""
     # Rows are numbered on one core. The quick reading is repeated if it finds a fault, so it
     # needs no numbers.
     position = "row_number() over ()" if part.is_careful else "null::bigint"
+    line_hash = "null" if part.is_careful else f"xor(hash_of(line), {salt}::ubigint)"
     lines = f"""
-        select line, {position} as position
+        select line, {line_hash}::ubigint as line_hash, {position} as position
         from read_csv(
             {literal(path)}, columns = {{'line': 'varchar'}}, header = false, auto_detect = false,
             delim = chr(1), quote = '', escape = '', strict_mode = false, {_LIMITS},
@@ -61,7 +63,8 @@ def point_at_cells(
             where {" and ".join(conditions)}
         """
     texts = {name: _without_stand_ins(table, name, text) for name, text in texts.items()}
-    _define(connection, table, "select '' as line, 0 as position where false", texts, f"({rows})")
+    no_lines = "select '' as line, 0::ubigint as line_hash, 0 as position where false"
+    _define(connection, table, no_lines, texts, f"({rows})")
 
 
 def _without_stand_ins(table: Table, column: str, text: str) -> str:
@@ -112,6 +115,6 @@ def _define(
         f"""
         create or replace temp view xml_lines as {lines};
         create or replace temp view cells as
-        select {", ".join(columns)}, place, position from {rows}
+        select {", ".join(columns)}, place, null::ubigint as line_hash, position from {rows}
         """
     )

@@ -36,7 +36,7 @@ def add_stored_rows(incoming: Incoming, parts: list[PartRead], stored: Load) -> 
 def attach_question_tags(posts: Incoming) -> None:
     posts.connection.execute(
         f"""
-        update {posts.relation} set tags = listed.tag_list
+        update {posts.relation} set tags = listed.tag_list, line_hash = null
         from (
             select id, list(tag order by place) as tag_list
             from question_tags

@@ -15,6 +15,7 @@ from pyscore.warehouse.archive.layouts import Layout, layout_of, mapped_columns
 from pyscore.warehouse.archive.tables import Table
 from pyscore.warehouse.archive.versions import Incoming
 from pyscore.warehouse.building.failures import explain
+from pyscore.warehouse.building.models import digest
 from pyscore.warehouse.connection import Connection
 
 _QUESTION_TAGS = Table("question_tags", "post_id", [], {"post_id": "bigint", "tags": "varchar"})
@@ -33,6 +34,10 @@ class Parser:
     definitions: dict[str, str]  # the SQL macros that it calls: `xml`, and `quick` or `careful`
     flow: Flow
     _typing: str = ""
+
+    def salt(self, table: Table) -> int:
+        """Changes with the SQL that parses the table's lines."""
+        return int(digest([self.models[table.name], self.definitions])[:15], 16)
 
     def use_typing(self, typing: str) -> None:
         if not self._typing:
@@ -157,7 +162,7 @@ class Reading:
         self._parser.use_typing("careful" if part.is_careful else "quick")
         path = self._parser.flow.path_of(part)
         if part.format == "xml":
-            inbox_views.point_at_xml(self._connection, part, path, table)
+            inbox_views.point_at_xml(self._connection, part, path, table, self._parser.salt(table))
             return table.xml_columns
         texts = mapped_columns(part, layout, table)
         needs_key = table.name in layout.only
@@ -176,7 +181,8 @@ class Reading:
             "part": number,
         }.items():
             self._connection.execute(f"set variable {name} = ?", [value])
-        incoming.insert(self._parser.models[table.name])
+        is_as_published = part.format == "xml" and not part.is_careful
+        incoming.insert(self._parser.models[table.name], skips_known_lines=is_as_published)
         [(fault, row, deletions)] = self._connection.execute(
             f"""
             select

@@ -9,8 +9,10 @@ from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.quoting import identifier, literal
 
 # These tell where a row was read. They are no part of a version.
-_PLACE = ("load_id", "site", "text_in", "part", "position", "fault")
+_PLACE = ("load_id", "site", "text_in", "line_hash", "part", "position", "fault")
 _IDS_A_ROW = 16_384
+# A row that is changed after it was read loses its hash.
+_IS_PARSED = "values_in is null or line_hash is null"
 # Texts that seldom repeat, so that a dictionary of them gains nothing.
 _VARIED = ("title", "revision_guid", "display_name", "website_url", "profile_image_url")
 
@@ -20,6 +22,7 @@ class Incoming:
 
     A site's first rows go straight into the raw table. Later ones wait in a temporary table, less
     the long texts that are stored already, until `store` tells the new versions from the old.
+    A line of XML that an earlier dump had is not parsed again: its hash names its version.
     """
 
     def __init__(self, connection: Connection, table: Table, site: str) -> None:
@@ -33,10 +36,11 @@ class Incoming:
             self._choose_compression()
         else:
             connection.execute(
-                f"create temp table {self.relation} as from {table.relation} limit 0"
+                f"create temp table {self.relation} as "
+                f"select *, null::integer as values_in from {table.relation} limit 0"
             )
 
-    def insert(self, rows: str) -> None:
+    def insert(self, rows: str, *, skips_known_lines: bool = False) -> None:
         """Take the rows of a query with the raw model's columns."""
         key, text = self.table.key, self.table.long_text
         if text and not self._is_first:
@@ -52,6 +56,8 @@ class Incoming:
                     on arrived.{key} = known.{key}
                     and if(arrived.{text} = '', null, arrived.text_hash) = known.text_hash
             """
+        if skips_known_lines and not self._is_first:
+            rows = self._with_known_lines_skipped(rows)
         # DuckDB takes a file for a few rows, and would hold all of it in memory for the join.
         self.connection.execute(
             f"""
@@ -61,10 +67,37 @@ class Incoming:
             """
         )
 
+    def _with_known_lines_skipped(self, rows: str) -> str:
+        text = self.table.long_text
+        return f"""
+            with sifted as materialized (
+                select
+                    if(known.line_hash is null, line, null) as line, lines.line_hash, position,
+                    known.line_hash is not null as is_known
+                from temp.xml_lines as lines
+                left join (select line_hash from {self._stored}) as known using (line_hash)
+            ),
+
+            xml_lines as (from sifted where not is_known)
+
+            from ({rows})
+            union all by name
+            select
+                * exclude ({text or "position"}) replace (
+                    {self.load_id} as load_id,
+                    getvariable('part') as part,
+                    if(text_hash is null, null, coalesce(text_in, stored.load_id)) as text_in
+                ),
+                stored.load_id as values_in
+            from (from {self._stored}) as stored
+            semi join (select line_hash from sifted where is_known) using (line_hash)
+        """
+
     def store(self) -> None:
         if self._is_first:
             return
         key, stored = self.table.key, self.table.relation
+        parsed = f"(from {self.relation} where {_IS_PARSED})"
         is_same = " and ".join(
             f"arrived.{name} is not distinct from known.{name}"
             for name in map(identifier, self._columns())
@@ -76,17 +109,25 @@ class Incoming:
             select
                 arrived.{key} as id,
                 known.load_id as values_in,
-                coalesce(known.text_in, known.load_id) as text_in
-            from {self.relation} as arrived
+                coalesce(known.text_in, known.load_id) as text_in,
+                nullif(arrived.line_hash, known.line_hash) as new_hash
+            from {parsed} as arrived
             inner join (from {self._stored}) as known on arrived.{key} = known.{key} and {is_same};
 
-            insert into {stored}
-            select arrived.* from {self.relation} as arrived
+            update {stored} set line_hash = new_hash
+            from reused
+            where new_hash is not null and load_id = values_in and {key} = id;
+
+            insert into {stored} by name
+            select arrived.* exclude (values_in) from {parsed} as arrived
             anti join reused on arrived.{key} = reused.id;
 
             insert into raw.reused_rows
             select {self.load_id}, values_in, text_in, list_sort(list(id)) from (
-                from reused
+                select id, values_in, text_in from reused
+                union all
+                select {key}, values_in, coalesce(text_in, values_in) from {self.relation}
+                where not ({_IS_PARSED})
                 union all
                 select {key}, load_id, text_in from {stored}
                 where load_id = {self.load_id} and text_in is not null

@@ -127,7 +127,7 @@ class Work:
         self._connection.execute("reset force_compression")
 
     def batches(self) -> Iterator[Batch]:
-        """Small sites share a batch. A large one is split, if its model grows by question."""
+        """Small sites share their first batch. Others are split by id, if it grows by question."""
         limit = min(MAX_QUESTIONS, 1 + memory_limit(self._connection) // _BYTES_A_QUESTION)
         starts = [(self._starts[site], site) for site, goal in self.goals.items() if goal]
         starts.sort(key=lambda pair: (pair[0].since, pair[0].settled_at))
@@ -135,7 +135,9 @@ class Work:
             shared: list[str] = []
             size = 0
             for site, questions in self._sizes([site for _, site in pairs], start.since):
-                if questions > limit and self._model.grows_by == "question_id":
+                if self._model.grows_by == "question_id" and (
+                    questions > limit or start.since > date.min
+                ):
                     yield from self._split(replace(start, sites=(site,)), -(-questions // limit))
                     continue
                 if shared and size + questions > limit:
@@ -191,7 +193,7 @@ class Work:
             f"""
             select min(question_id), max(question_id)
             from (
-                select question_id, ntile({parts}) over (order by question_id) as part
+                select question_id, ntile({max(parts, 1)}) over (order by question_id) as part
                 from {FIRST_SIGHTINGS}
                 where site = ? and snapshot_date >= ?
             )

@@ -60,7 +60,7 @@ def test_site_with_little_text_has_no_language_and_nothing_is_foreign():
 
 
 def test_plain_english_on_an_english_site_does_not_load_the_library(monkeypatch):
-    monkeypatch.delattr(language, "_identifier")
+    monkeypatch.delattr(language, "identifier")
     assert foreign_languages(frame(TEXTS["English"]), ["English"]).tolist() == [""]
 
 

@@ -43,4 +43,4 @@ inner join {{ ref('stg_post_history') }} as history
         and sightings.snapshot_date = history.snapshot_date
         and sightings.question_id = history.post_id
         and sightings.body_revision_id = history.post_history_id
-where sightings.body_revision_id is not null
+where sightings.body_revision_id is not null and history.post_history_type_id = 2

@@ -14,8 +14,9 @@ terms as (
     select
         site,
         question_id,
-        flatten(list(repeat([term], title_count)) filter (where title_count > 0)) as title_terms,
-        flatten(list(repeat([term], body_count)) filter (where body_count > 0)) as body_terms
+        {%- for field in ['title', 'body'] %}
+        string_agg(repeat(term || ' ', {{ field }}_count), '') as {{ field }}_terms{{ ',' if loop.first }}
+        {%- endfor %}
     from {{ ref('int_term_counts') }}
     semi join asks using (site, question_id)
     group by site, question_id
@@ -33,8 +34,8 @@ select
     coalesce(parts.prose, '') as prose,
     coalesce(parts.code, '') as code,
     coalesce(asks.tags, []) as tags,
-    list_sort(coalesce(terms.title_terms, [])) as title_terms,
-    list_sort(coalesce(terms.body_terms, [])) as body_terms
+    list_sort(string_split(coalesce(terms.title_terms, ''), ' ')[:-2]) as title_terms,
+    list_sort(string_split(coalesce(terms.body_terms, ''), ' ')[:-2]) as body_terms
 from asks
 inner join {{ ref('int_asker_history') }} as history using (site, question_id)
 inner join {{ ref('int_question_parts') }} as parts using (site, question_id)
