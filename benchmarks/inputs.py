@@ -1,18 +1,23 @@
 """Large synthetic inputs, grown from real dumps and kept between runs."""
 
 import gzip
+import io
 import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tarfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import py7zr
+
+RELEASE = "cd93147"
 
 
 @dataclass(frozen=True)
@@ -26,13 +31,21 @@ class Inputs:
     def grown(self, site: str, copies: int, snapshots: int = 1) -> Path:
         """A site's folder of dated folders of XML: `copies` times the real site's archive."""
 
-        def grow(place: Path) -> None:
-            script = self.shared / "tools" / "scale_dump.py"
-            options = [f"--copies={copies}", f"--snapshots={snapshots}"]
-            command = [sys.executable, str(script), str(self._unpacked(site)), str(place)]
-            subprocess.run([*command, *options], check=True, stdout=subprocess.DEVNULL)
-
+        grow = partial(self._grow, site, copies, snapshots)
         return self._kept(f"{site}-x{copies}-in{snapshots}", grow) / "big"
+
+    def two_archives(self, site: str, copies: int) -> Path:
+        """As `grown` with two snapshots, in zstd archives: BZip2 would take hours to write."""
+
+        def grow_and_pack(place: Path) -> None:
+            self._grow(site, copies, 2, place)
+            for snapshot in (place / "big").iterdir():
+                files = sorted(snapshot.iterdir())
+                _pack(files, snapshot / "big.7z", {"id": py7zr.FILTER_ZSTD, "level": 1})
+                for file in files:
+                    file.unlink()
+
+        return self._kept(f"{site}-x{copies}-in2-zstd", grow_and_pack) / "big"
 
     def packed(self, xml: Path) -> Path:
         """The same site with each snapshot as one solid BZip2 archive, as dumps are published."""
@@ -41,9 +54,7 @@ class Inputs:
             for snapshot in xml.iterdir():
                 path = place / xml.name / snapshot.name / "big.7z"
                 path.parent.mkdir(parents=True)
-                with py7zr.SevenZipFile(path, "w", filters=[{"id": py7zr.FILTER_BZIP2}]) as archive:
-                    for file in sorted(snapshot.iterdir()):
-                        archive.write(file, file.name)
+                _pack(sorted(snapshot.iterdir()), path, {"id": py7zr.FILTER_BZIP2})
 
         return self._kept(f"{xml.parent.name}-7z", pack) / xml.name
 
@@ -62,17 +73,19 @@ class Inputs:
         return self._kept(f"{xml.parent.name}-one-owner", rewrite) / xml.name
 
     def changed(self, xml: Path) -> Path:
-        """The same site with every view count changed, and 3% of the posts' bodies."""
+        """The same site 90 days later, with every view count changed, and 3% of the bodies."""
 
         def rewrite(place: Path) -> None:
-            shutil.copytree(xml, place / xml.name, copy_function=os.link)
+            [dump] = xml.iterdir()
+            later = date.fromisoformat(dump.name) + timedelta(90)
+            shutil.copytree(dump, place / xml.name / str(later), copy_function=os.link)
             for file in place.glob("*/*/Posts.xml"):
                 lines = file.read_bytes().replace(b' ViewCount="', b' ViewCount="1').split(b"\n")
                 lines[::33] = [line.replace(b' Body="', b' Body="Edited: ') for line in lines[::33]]
                 file.unlink()
                 file.write_bytes(b"\n".join(lines))
 
-        return self._kept(f"{xml.parent.name}-changed", rewrite) / xml.name
+        return self._kept(f"{xml.parent.name}-later", rewrite) / xml.name
 
     def page_after(self, xml: Path) -> Path:
         """An API page of 100 real questions, as if the site's users asked them after its dump."""
@@ -93,7 +106,24 @@ class Inputs:
             (folder := place / xml.name / str(day)).mkdir(parents=True)
             (folder / "page.json").write_text(json.dumps({"items": items}))
 
-        return self._kept(f"page-{day}", write) / xml.name
+        return self._kept(f"page-{xml.name}-{day}", write) / xml.name
+
+    def released(self) -> Path:
+        """The code of the last release, from this checkout's history."""
+
+        def unpack(place: Path) -> None:
+            command = ["git", "-C", str(Path(__file__).parents[1]), "archive", RELEASE]
+            packed = subprocess.run(command, check=True, capture_output=True).stdout
+            with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+                archive.extractall(place, filter="data")
+
+        return self._kept(f"pyscore-{RELEASE}", unpack)
+
+    def _grow(self, site: str, copies: int, snapshots: int, place: Path) -> None:
+        script = self.shared / "tools" / "scale_dump.py"
+        options = [f"--copies={copies}", f"--snapshots={snapshots}"]
+        command = [sys.executable, str(script), str(self._unpacked(site)), str(place)]
+        subprocess.run([*command, *options], check=True, stdout=subprocess.DEVNULL)
 
     def _unpacked(self, site: str) -> Path:
         def unpack(place: Path) -> None:
@@ -111,6 +141,12 @@ class Inputs:
             make(draft)
             draft.rename(place)
         return place
+
+
+def _pack(files: list[Path], path: Path, codec: dict[str, int]) -> None:
+    with py7zr.SevenZipFile(path, "w", filters=[codec]) as archive:
+        for file in files:
+            archive.write(file, file.name)
 
 
 def warmed(folder: Path) -> Path:

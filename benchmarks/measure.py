@@ -25,20 +25,32 @@ class Cost:
     messages: str
 
 
-def measure(*arguments: str | Path, watch: Path | None = None, **environment: str) -> Cost:
-    """Run `python -m ARGUMENTS` to its end."""
+def measure(
+    *arguments: str | Path,
+    watch: Path | None = None,
+    folder: Path | None = None,
+    limit: int | None = None,
+    **environment: str,
+) -> Cost:
+    """Run `python -m ARGUMENTS` to its end, in `folder`. It is killed if it holds over `limit`."""
+    environment |= {"PYSCORE_MEMORY": f"{limit}B"} if limit else {}
     command = [sys.executable, "-m", *map(str, arguments)]
     print(" ", *command[2:], end=" ", file=sys.stderr, flush=True)
     memory = disk = 0
     with tempfile.TemporaryFile("w+") as log:
         started = time.perf_counter()
-        child = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | environment)
+        child = subprocess.Popen(
+            command, cwd=folder, stdout=log, stderr=log, env=os.environ | environment
+        )
         process = psutil.Process(child.pid)
         while child.returncode is None:
             with suppress(psutil.Error, OSError):  # A process or a file may go while it is read.
                 family = [process, *process.children(recursive=True)]
                 memory = max(memory, sum(each.memory_info().rss for each in family))
                 disk = max(disk, _own_size(watch))
+            if limit and memory > limit:
+                child.kill()
+                log.write(f"It held {memory / 1e9:.2f} GB, and was killed.")
             with suppress(subprocess.TimeoutExpired):
                 child.wait(_POLL_SECONDS)
         seconds = time.perf_counter() - started

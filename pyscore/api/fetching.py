@@ -91,12 +91,18 @@ class Visit:
         start = len(self.pages)
         self.gather(self.client.recheck(question_ids))
         asked = {each for page in self.pages[start:] for each in page.get("asked_ids", ())}
-        if len(asked) >= PAGE_SIZE and not ids_on(self.pages[start:]):
+        if len(asked) >= PAGE_SIZE and not ids_on(self.pages[start:]) and not self._knows_any():
             raise PyscoreError(
                 f"The API knows none of {len(asked):,} questions of {self.site}, so "
                 f"{self._api_site!r} is probably not the same site. Nothing was changed. "
                 "Give the right address with --host."
             )
+
+    def _knows_any(self) -> bool:
+        """Of the questions that did come. If so, loading tells whether they are the same ones."""
+        with self._folder.connect() as connection:
+            known = "from question_labels where site = ? and question_id in ? limit 1"
+            return bool(connection.execute(known, [self.site, [*ids_on(self.pages)]]).fetchall())
 
     def look_further(self, *, is_every_newest: bool, turn: int | None = None) -> None:
         """Add comments, answers and askers to the pages. `turn` is the number of a round."""

@@ -49,7 +49,7 @@ def runs(workspace: Workspace, run: str | None, delete: bool, format: str) -> No
 @table_format_option
 @workspace_option
 def compare(workspace: Workspace, run: str, baseline: str, format: str) -> None:
-    """The first run less the second, with paired tests, on the questions that both tested."""
+    """Compare two runs, with paired tests, on the questions that both tested."""
     from pyscore.evaluation.publishing import text_of
     from pyscore.learning.evaluation.tables import comparisons_table
 

@@ -10,7 +10,10 @@ def texts(questions: pd.DataFrame, column: str) -> pa.Array:
     """Unknown text is empty."""
     if column not in questions:
         return pa.array([""] * len(questions), pa.large_string())
-    values = pa.array(questions[column].astype("str").array, pa.large_string())
+    given = questions[column]
+    values = pa.array(
+        (given if given.dtype == "str" else given.astype("str")).array, pa.large_string()
+    )
     if isinstance(values, pa.ChunkedArray):
         values = values.combine_chunks()
     return values.fill_null("") if values.null_count else values

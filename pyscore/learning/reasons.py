@@ -73,17 +73,18 @@ OF_ENGLISH = frozenset(
 
 def of_features(questions: pd.DataFrame, added: pd.DataFrame) -> list[Reason]:
     """`added` is what each feature adds to the log-odds. Those of one topic share the credit."""
-    topics: dict[str, list[str]] = {}
-    for column in added.columns:
-        topics.setdefault(topic_of(column), []).append(column)
-    found = []
+    topics: dict[str, dict[str, int]] = {}
+    for place, column in enumerate(added.columns.tolist()):
+        topics.setdefault(topic_of(column), {})[column] = place
+    found, values = [], added.to_numpy()
     for members in topics.values():
+        first = next(iter(members))
         facts = [fact for fact in FACTS if fact.column in members]
-        if not is_built_in(members[0]):
-            name = members[0].replace("_", " ").replace("{", "{{").replace("}", "}}")
-            facts = [Fact(members[0], np.isfinite, f"{name} is {{n}}")]
+        if not is_built_in(first):
+            name = first.replace("_", " ").replace("{", "{{").replace("}", "}}")
+            facts = [Fact(first, np.isfinite, f"{name} is {{n}}")]
         if facts:
-            found.append(first_of(facts, questions, added[members].to_numpy().sum(axis=1)))
+            found.append(first_of(facts, questions, values[:, list(members.values())].sum(axis=1)))
     return found
 
 

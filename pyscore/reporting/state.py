@@ -126,7 +126,8 @@ def _describe(folder: Folder, connection: Connection, status: Status) -> dict[st
         status.notes.append("This site is synthetic: its figures say nothing of real sites.")
     for site, share in edited_text_shares(connection).items():
         status.notes.append(
-            f"{site}: {share:.0%} of the questions have no history, so their text may be post-edit."
+            f"{site}: {share:.0%} of the questions have no history, so their text may include "
+            "later edits (post-edit text)."
         )
 
     for row in _rows(connection, "model_evaluations evaluation_runs", _FALSE_ALARMS):

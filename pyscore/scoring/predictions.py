@@ -10,7 +10,9 @@ import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from pyscore.errors import PyscoreError
+from pyscore.learning.stacked.model import CHUNK
 from pyscore.learning.thresholds import Goal, within_budget
+from pyscore.learning.trained import TrainedModel
 from pyscore.registry import saved_models
 from pyscore.registry.registry import Registry
 from pyscore.registry.saved_models import IS_KEY, SavedModel
@@ -26,6 +28,7 @@ from pyscore.warehouse.building.models import (
 from pyscore.warehouse.connection import Connection
 
 _PROGRESS_ROWS = 100_000
+_THREADS = 2  # a third of a model's work holds Python's lock, so more gain little
 _FLAGS_FOR_BUDGET = 10  # a budget that allows fewer is overspent by luck
 
 _COUNTS = """
@@ -74,7 +77,7 @@ def write(registry: Registry, reader: Connection, writer: Connection, saved: Sav
         ids = questions["question_id"]
         questions = complete(folder, questions, saved.model)
         with threadpool_limits(1):  # Threads that wait for DuckDB's would take ten times as long.
-            judged = model.judge(questions)
+            judged = _judge(model, questions)
         rows = judged.assign(
             **saved.key,
             model_version=saved.model_version,
@@ -89,8 +92,17 @@ def write(registry: Registry, reader: Connection, writer: Connection, saved: Sav
     _hold_budget(registry, writer, saved)
 
 
+def _judge(model: TrainedModel, questions: pd.DataFrame) -> pd.DataFrame:
+    """On several threads, if the estimator says that it may be shared."""
+    if len(questions) <= CHUNK or not getattr(model.estimator, "is_thread_safe", False):
+        return model.judge(questions)
+    parts = (questions.iloc[row : row + CHUNK] for row in range(0, len(questions), CHUNK))
+    with ThreadPoolExecutor(_THREADS) as pool:
+        return pd.concat(pool.map(model.judge, parts))
+
+
 def _read_ahead(batches: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
-    """A model works on one core, so DuckDB can read the next batch on the others."""
+    """DuckDB reads the next batch while the model works on this one."""
     with ThreadPoolExecutor(1) as reader:
         coming = reader.submit(next, batches, None)
         while (batch := coming.result()) is not None:

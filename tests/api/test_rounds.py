@@ -240,3 +240,13 @@ def test_a_comment_is_turned_back_into_markdown():
     )
     written = "It's **not** `a<b`: [read this](https://x.org/faq), https://x.org/a/long"
     assert as_written(body) == written
+
+
+def test_a_round_goes_on_when_every_rechecked_question_is_gone(api, clock, dumps, north, copy_of):
+    workspace = copy_of(north)
+    api.site = Replay(dumps / "north" / sites.LATEST, clock)
+    clock.now = seconds(sites.LATEST) + 2 * DAY
+    api.site.deleted = set(workspace.labels().sort_values("asked_at")["question_id"][:-5])
+    workspace.refresh("north", every="12h")
+    assert len(api.calls[1].ids) == 100
+    assert workspace.labels()["is_deleted"].sum() >= north.labels()["is_deleted"].sum() + 100

@@ -39,7 +39,8 @@ def test_only_a_new_snapshot_is_parsed_unless_all_are_asked_for(workspace, write
     workspace.add(write("a/2020-02-01/Posts.xml", posts_xml([1])))
     with workspace.connect(read_only=False) as connection:
         connection.execute("update raw.raw_posts set title = 'not parsed again'")
-    workspace.register(write("a/2020-03-01/Posts.xml", posts_xml([1])))
+    respaced = posts_xml([1]).replace("  <row", "<row").replace(" />", "/>")
+    workspace.register(write("a/2020-03-01/Posts.xml", respaced))
     assert workspace.pending() == ["a/2020-03-01"]
     workspace.load()
     query = "select title from staging.stg_posts order by snapshot_date"

@@ -3,7 +3,6 @@
 import json
 import os
 import resource
-import shutil
 import signal
 import subprocess
 import sys
@@ -33,8 +32,8 @@ def small(dumps, shared_workspace):
 
 
 @pytest.fixture
-def bare_dbt(small, tmp_path):
-    target = shutil.copytree(small.path / "target", tmp_path / "target")
+def bare_dbt(tmp_path):
+    target = tmp_path / "target"
 
     def run(workspace):
         return subprocess.run(
@@ -94,8 +93,8 @@ def test_moved_workspace_takes_more_and_parses_nothing_again(
     assert sites(moved) == {"thin": post_count(dumps / "thin"), AWKWARD: post_count(dumps / "tiny")}
 
 
-def test_build_with_nothing_new_builds_nothing(small, copy_of, pyscore_cli):
-    built = pyscore_cli("build", "--select", "tag:loading", "-w", copy_of(small).path)
+def test_build_with_nothing_new_builds_nothing(north, copy_of, pyscore_cli):
+    built = pyscore_cli("build", "-w", copy_of(north).path)
     assert built.stderr.splitlines()[-1] == "Tables and views: 0 built."
 
 

@@ -5,6 +5,9 @@
 {% macro is_chosen(id='question_id') -%}
     (getvariable('frame_site') is null or (
         site = getvariable('frame_site')
+        -- The range lets a scan skip most of a table.
+        and {{ id }} >= list_min(getvariable('frame_ids')::bigint[])
+        and {{ id }} <= list_max(getvariable('frame_ids')::bigint[])
         and {{ id }} in (select unnest(getvariable('frame_ids')::bigint[]))
     ))
 {%- endmacro %}

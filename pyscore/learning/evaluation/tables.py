@@ -154,9 +154,9 @@ def comparisons_table(comparisons: pd.DataFrame) -> Table:
     rows = rows.sort_values("site", kind="stable", key=lambda sites: sites.replace(POOLED, "~"))
     rows = rows.assign(measure=rows["measure"].map(header_of))
     more = [name for name in ("questions", "value", "baseline_value") if name in rows]
-    title = "Model less baseline"
+    title = "The model's figures minus the baseline's"
     if more:
-        title = f"The run {rows['run'].iloc[0]} less {rows['baseline_run'].iloc[0]}"
+        title = f"The run {rows['run'].iloc[0]} minus the run {rows['baseline_run'].iloc[0]}"
     shown = rows[[*_KEYS, "model", "baseline", "measure", *more, *STATISTICS]]
     notes = tuple(comparisons["note"].dropna().unique()) if "note" in comparisons else ()
     title += ", with paired 95% intervals and tests"
@@ -187,7 +187,7 @@ def _typeset_comparisons(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
 def _replay(results: pd.DataFrame) -> Table:
     title = (
         "The queue replayed. A hit is closed or deleted within 30 days of being shown, and a "
-        "lift is over the better sorting"
+        "lift is the ratio to the better of the two sortings"
     )
     hidden = ["run", "target", "protocol", "is_outlook", "questions", "roc_auc"]
     return Table(title, results, results.drop(columns=hidden))

@@ -44,6 +44,8 @@ class Stacked(ClassifierMixin, BaseEstimator):
     times the oldest. No step is random.
     """
 
+    is_thread_safe = True
+
     def __init__(
         self,
         columns: tuple[str, ...] = (),

@@ -48,6 +48,8 @@ class Triage(ClassifierMixin, BaseEstimator):
     teaches `asking_`. The others are those questions' moments, and need no text or features.
     """
 
+    is_thread_safe = True
+
     def __init__(
         self, columns: tuple[str, ...] = (), weights: str | None = None, seed: int = 0
     ) -> None:

@@ -39,10 +39,10 @@ class Loader:
         self._loaded = records.read(self._connection)
         self._dated_twins: list[LoadedSnapshot] = []
 
-    def load(self, request: Request, *, is_refresh: bool) -> None:
+    def load(self, request: Request) -> None:
         def needs_reload(load: Load) -> bool:
             declared = self._parser.tables[load.table_name].types
-            return is_refresh or not set(load.declared).issuperset(declared)
+            return self._parser.is_refresh or not set(load.declared).issuperset(declared)
 
         shutil.rmtree(self._scratch, ignore_errors=True)
         with self._digests:

@@ -33,6 +33,7 @@ class Parser:
     models: dict[str, str]  # the SQL of each table's raw model
     definitions: dict[str, str]  # the SQL macros that it calls: `xml`, and `quick` or `careful`
     flow: Flow
+    is_refresh: bool
     _typing: str = ""
 
     def salt(self, table: Table) -> int:
@@ -181,8 +182,8 @@ class Reading:
             "part": number,
         }.items():
             self._connection.execute(f"set variable {name} = ?", [value])
-        is_as_published = part.format == "xml" and not part.is_careful
-        incoming.insert(self._parser.models[table.name], skips_known_lines=is_as_published)
+        skips = part.format == "xml" and not (part.is_careful or self._parser.is_refresh)
+        incoming.insert(self._parser.models[table.name], skips_known_lines=skips)
         [(fault, row, deletions)] = self._connection.execute(
             f"""
             select

@@ -82,13 +82,14 @@ class Hooks:
             {table["name"]: built[f"raw_{table['name']}"].sql or "" for table in tables},
             definitions,
             flow,
+            bool(is_refresh),
         )
         if connection.filesystem_is_registered(flow.protocol):
             connection.unregister_filesystem(flow.protocol)
         connection.register_filesystem(flow)
         # Rows carry their own numbers, so the cores need not wait for each other.
         connection.execute("set preserve_insertion_order = false")
-        Loader(parser, self.workspace, self.say).load(self.request, is_refresh=bool(is_refresh))
+        Loader(parser, self.workspace, self.say).load(self.request)
         connection.execute("reset preserve_insertion_order")
 
     def before_model(self, connection: Connection, node: Node, is_new: bool) -> None:

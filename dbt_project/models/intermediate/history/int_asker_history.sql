@@ -1,5 +1,9 @@
 {{ config(materialized='incremental', tags=['per_question'], meta={
     'grows_by': 'question_id',
+    'looks_up': {
+        'int_user_events': 'user_id', 'int_accounts': 'user_id', 'int_user_views': 'user_id',
+        'int_listed_posts': 'user_id'
+    },
     'limits_time': 'Each event counts toward the questions asked after it was known.'
 }) }}
 

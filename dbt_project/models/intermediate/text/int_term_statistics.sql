@@ -1,4 +1,6 @@
-{{ config(materialized='incremental', tags=['per_question'], meta={'grows_by': 'question_id'}) }}
+{{ config(materialized='incremental', tags=['per_question'], meta={
+    'grows_by': 'question_id', 'looks_up': {'int_term_totals': 'term'}
+}) }}
 
 with totals as not materialized (
     select * from {{ ref('int_term_totals') }}

@@ -1,4 +1,7 @@
-{{ config(materialized='incremental', tags=['per_question'], meta={'grows_by': 'question_id'}) }}
+{{ config(materialized='incremental', tags=['per_question'], meta={
+    'grows_by': 'question_id',
+    'looks_up': {'int_network_accounts': 'user_id', 'int_tag_series': 'tag'}
+}) }}
 
 with asks as (
     select * from {{ ref('int_first_sightings') }}
