@@ -77,7 +77,7 @@ def sizes(held):
 def test_adding_replacing_removing_deleting_and_killing(seed, versions, download, tmp_path):
     random, workspace = Random(seed), Workspace(tmp_path / "changed", quiet=True)
     held = {key: versions[key][0] for key in random.sample(sorted(versions), 5)}
-    with mock.patch.object(batches, "MAX_QUESTIONS", 60):
+    with mock.patch.multiple(batches, MAX_QUESTIONS=60, _BYTES_OF_EVENTS_A_QUESTION=10**8):
         workspace.add(*map(download, held.values()))
         workspace.build()
         for _ in range(7):

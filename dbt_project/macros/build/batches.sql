@@ -28,6 +28,13 @@
     {{ in_batch_sites() }} and {{ id }} between getvariable('first_id') and getvariable('last_id')
 {%- endmacro %}
 
+{# A model with `has_parts` in its `meta` does a large site in several passes, by one of its ids. #}
+{% macro and_in_part(id) -%}
+    {% call for_batch() %}and (
+        getvariable('parts') = 1 or hash({{ id }}) % getvariable('parts') = getvariable('part_number')
+    ){% endcall %}
+{%- endmacro %}
+
 {% macro where_changed_sites() -%}
     {% call for_batch() %}where {{ in_batch_sites() }}{% endcall %}
 {%- endmacro %}

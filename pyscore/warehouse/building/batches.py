@@ -22,6 +22,7 @@ FIRST_SIGHTINGS = "intermediate.int_first_sightings"
 MAX_QUESTIONS = 200_000
 _BYTES_A_QUESTION = 30_000
 _POSTS_A_QUESTION = 3
+_BYTES_OF_EVENTS_A_QUESTION = 8_000
 
 _UNDONE = {
     "site": "true",
@@ -51,11 +52,13 @@ class Batch:
     first_id: int = -(2**63)
     last_id: int = 2**63 - 1
     is_one_snapshot: bool = False  # for each site
+    parts: int = 1
+    part_number: int = 0
 
     def open(self, connection: Connection, model: Model) -> None:
         """Set what the macros of `batches.sql` read."""
         values = vars(self) | {"sites": list(self.sites)}
-        kinds = ("varchar[]", "date", "timestamp", "bigint", "bigint", "boolean")
+        kinds = ("varchar[]", "date", "timestamp", "bigint", "bigint", "boolean", "uint32", "uint32")
         for (name, value), kind in zip(values.items(), kinds, strict=True):
             connection.execute(f"set variable {name} = ?::{kind}", [value])
         # DuckDB's own choice for long texts takes five times as long to write as zstd.
@@ -128,7 +131,8 @@ class Work:
 
     def batches(self) -> Iterator[Batch]:
         """Small sites share their first batch. Others are split by id, if it grows by question."""
-        limit = min(MAX_QUESTIONS, 1 + memory_limit(self._connection) // _BYTES_A_QUESTION)
+        memory = memory_limit(self._connection)
+        limit = min(MAX_QUESTIONS, 1 + memory // _BYTES_A_QUESTION)
         starts = [(self._starts[site], site) for site, goal in self.goals.items() if goal]
         starts.sort(key=lambda pair: (pair[0].since, pair[0].settled_at))
         for start, pairs in groupby(starts, key=lambda pair: pair[0]):
@@ -139,6 +143,11 @@ class Work:
                     questions > limit or start.since > date.min
                 ):
                     yield from self._split(replace(start, sites=(site,)), -(-questions // limit))
+                    continue
+                parts = 1 + questions * _BYTES_OF_EVENTS_A_QUESTION // memory
+                if parts > 1 and self._model.meta.get("has_parts"):
+                    whole = replace(self._batch(start, [site]), parts=parts)
+                    yield from (replace(whole, part_number=number) for number in range(parts))
                     continue
                 if shared and size + questions > limit:
                     yield self._batch(start, shared)

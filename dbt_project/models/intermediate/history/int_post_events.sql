@@ -1,6 +1,10 @@
-{{ config(materialized='incremental', meta={'grows_by': 'seen_on', 'reads_snapshot_time': {
-    'closed_date': 'A closure is an event of its time, from the snapshot that first shows it.'
-} }) }}
+{{ config(materialized='incremental', meta={
+    'grows_by': 'seen_on',
+    'has_parts': true,
+    'reads_snapshot_time': {
+        'closed_date': 'A closure is an event of its time, from the snapshot that first shows it.'
+    }
+}) }}
 
 with coverage as (
     select * from {{ ref('int_coverage') }}
@@ -24,6 +28,7 @@ shown_votes as not materialized (
         case when vote_type_id = 8 then user_id end as by_user_id
     from {{ ref('stg_votes') }}
     where kind is not null and post_id is not null and creation_date is not null
+    {{ and_in_part('post_id') }}
 ),
 
 shown_comments as not materialized (
@@ -36,7 +41,7 @@ shown_comments as not materialized (
         'comment' as kind,
         user_id as by_user_id
     from {{ ref('stg_comments') }}
-    where creation_date is not null
+    where creation_date is not null {{ and_in_part('post_id') }}
 ),
 
 shown_rulings as not materialized (
@@ -50,6 +55,7 @@ shown_rulings as not materialized (
         null::bigint as by_user_id
     from {{ ref('stg_post_history') }}
     where post_history_type_id in (10, 11) and post_id is not null and creation_date is not null
+    {{ and_in_part('post_id') }}
 ),
 
 votes as (
@@ -82,6 +88,7 @@ milestones as (
     from {{ ref('stg_posts') }} as posts
     inner join coverage using (site, snapshot_date)
     where posts.closed_date is not null and not coverage.has_history
+    {{ and_in_part('posts.post_id') }}
     {% call for_batch() %}and {{ in_batch_snapshots() }}{% endcall %}
     union all
     select
@@ -92,7 +99,7 @@ milestones as (
         'deleted' as kind,
         null as by_user_id
     from {{ ref('int_deletion_proofs') }}
-    {{ where_new_snapshots('seen_on') }}
+    {{ where_new_snapshots('seen_on') }} {{ and_in_part('question_id') }}
 )
 
 select * from milestones

@@ -1,8 +1,8 @@
-{{ config(materialized='incremental', meta={'grows_by': 'seen_on'}) }}
+{{ config(materialized='incremental', meta={'grows_by': 'seen_on', 'has_parts': true}) }}
 
 with post_events as not materialized (
     select * from {{ ref('int_post_events') }}
-    {{ where_changed_sites() }}
+    {{ where_changed_sites() }} {{ and_in_part('post_id') }}
 ),
 
 shown_posts as not materialized (
@@ -14,7 +14,7 @@ shown_posts as not materialized (
         creation_date as created_at,
         snapshot_date as seen_on
     from {{ ref('stg_posts') }}
-    where post_type_id in (1, 2)
+    where post_type_id in (1, 2) {{ and_in_part('post_id') }}
     union all
     select
         site,
@@ -24,6 +24,7 @@ shown_posts as not materialized (
         created_at,
         snapshot_date as seen_on
     from {{ ref('int_listed_posts') }}
+    where true {{ and_in_part('post_id') }}
 ),
 
 -- Owners change and vanish. A post stays with the first one that a snapshot names.
@@ -66,7 +67,7 @@ shown_badges as not materialized (
         -- A tag's badge has the tag's name, and every other name has a capital.
         case when name = lower(name) then name end as tag
     from {{ ref('stg_badges') }}
-    where user_id is not null and date is not null
+    where user_id is not null and date is not null {{ and_in_part('badge_id') }}
 ),
 
 badges as (
