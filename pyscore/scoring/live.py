@@ -1,8 +1,8 @@
 """Features of unseen questions, from the compiled SQL that built the training rows.
 
 The SQL runs unchanged in a database in memory. There, the per-question models are tables of the
-new questions alone, and every other relation that they read is a view of the warehouse. The
-warehouse is attached only during a call, so a build can run between two.
+new questions alone, and every other relation that they read comes from the warehouse. That is
+attached only during a call, so a build can run between two.
 """
 
 from collections.abc import Collection, Iterator

@@ -78,3 +78,15 @@ def test_a_loaded_site_is_not_trained_before_its_build(dumps, tmp_path):
     workspace.add(dumps / "north" / sites.LATEST)
     with pytest.raises(PyscoreError, match="pyscore build"):
         workspace.train()
+
+
+def test_the_log_of_a_deleted_warehouse_is_not_replayed(dumps, tmp_path):
+    workspace = Workspace(tmp_path, quiet=True)
+    workspace.add(dumps / "tiny")
+    with workspace.connect(read_only=False) as connection:
+        connection.execute("pragma disable_checkpoint_on_shutdown; create table mine as select 1")
+    assert (tmp_path / "warehouse.duckdb.wal").exists()
+    workspace.warehouse_path.unlink()
+    workspace.build()
+    assert workspace.query("from duckdb_tables() where table_name = 'mine'").empty
+    assert len(workspace.labels())

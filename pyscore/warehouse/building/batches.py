@@ -58,7 +58,16 @@ class Batch:
     def open(self, connection: Connection, model: Model) -> None:
         """Set what the macros of `batches.sql` read."""
         values = vars(self) | {"sites": list(self.sites)}
-        kinds = ("varchar[]", "date", "timestamp", "bigint", "bigint", "boolean", "uint32", "uint32")
+        kinds = (
+            "varchar[]",
+            "date",
+            "timestamp",
+            "bigint",
+            "bigint",
+            "boolean",
+            "uint32",
+            "uint32",
+        )
         for (name, value), kind in zip(values.items(), kinds, strict=True):
             connection.execute(f"set variable {name} = ?::{kind}", [value])
         # DuckDB's own choice for long texts takes five times as long to write as zstd.

@@ -54,6 +54,8 @@ def build(invocation: dbt.Invocation, say: Callable[[str], None]) -> None:
     if not warehouse.exists():
         draft = warehouse.with_suffix(".draft")
         draft.write_bytes(lzma.decompress(empty_warehouse(invocation.project_digest).read_bytes()))
+        # The log of a warehouse that was deleted would be taken for this one's.
+        warehouse.with_name(f"{warehouse.name}.wal").unlink(missing_ok=True)
         draft.replace(warehouse)
     try:
         with connect(warehouse, read_only=False, say=say) as connection:
