@@ -280,8 +280,9 @@ select
             then date_diff('millisecond', totals.last_question_at, questions.asked_at)
     end / 60000 as minutes_since_last_question,
     {%- for name, (counted, supplied) in counts.items() %}
+    {%- set of_question = supplied | replace('has_', 'questions.has_') %}
     case
-        when {{ supplied | replace('has_', 'questions.has_') | replace('first_', 'questions.first_') }}
+        when {{ of_question | replace('first_', 'questions.first_') }}
             then totals.{{ name }}::integer
         {%- if name in of_any_post %}
         when

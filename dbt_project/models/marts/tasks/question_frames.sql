@@ -14,9 +14,8 @@ terms as (
     select
         site,
         question_id,
-        {%- for field in ['title', 'body'] %}
-        string_agg(repeat(term || ' ', {{ field }}_count), '') as {{ field }}_terms{{ ',' if loop.first }}
-        {%- endfor %}
+        string_agg(repeat(term || ' ', title_count), '') as title_terms,
+        string_agg(repeat(term || ' ', body_count), '') as body_terms
     from {{ ref('int_term_counts') }}
     semi join asks using (site, question_id)
     group by site, question_id
