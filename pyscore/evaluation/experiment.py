@@ -155,12 +155,8 @@ class Datasets:
     def _labelled(self, connection: Connection, site: str, task: Task, target: Target) -> Any:
         study = self.experiment.study
         # The paper's windows span a site's whole life.
-        is_even = study.protocol == "paper"
-        read = task.of_all_years if is_even else task.labelled
+        read = task.of_all_years if study.protocol == "paper" else task.labelled
         rows = read(connection, site, target, study.limit, self.material.condition)
         if len(rows) == study.limit:
-            taken = "an even sample of" if is_even else "the newest"
-            self.folder.say(
-                f"{site}: taking {taken} {len(rows):,} questions; --max-rows sets the number."
-            )
+            self.folder.say(f"{site}: taking {len(rows):,} rows; --max-rows sets the number.")
         return rows

@@ -28,7 +28,7 @@ from pyscore.warehouse.building.models import (
 from pyscore.warehouse.connection import Connection
 
 _PROGRESS_ROWS = 100_000
-_THREADS = 2  # a third of a model's work holds Python's lock, so more gain little
+_THREADS = 2  # NumPy and Arrow release Python's lock, but wording the reasons does not
 _FLAGS_FOR_BUDGET = 10  # a budget that allows fewer is overspent by luck
 
 _COUNTS = """

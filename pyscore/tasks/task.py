@@ -49,7 +49,8 @@ class Task(ABC):
     ) -> pd.DataFrame:
         """Rows in time order, with `label`, `known_at` and perhaps `settled_at`.
 
-        `condition` is SQL on `site` and `question_id`. Past `limit`, the newest are taken.
+        `condition` is SQL on `site` and `question_id`. Past `limit`, the newest are taken,
+        or an even sample for the outlook, which is about questions of every age.
         """
 
     def of_all_years(
