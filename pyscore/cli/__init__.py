@@ -1,5 +1,6 @@
 """The command line. Every command is a thin call into `pyscore.Workspace`."""
 
+import gc
 import sys
 from contextlib import suppress
 
@@ -57,6 +58,7 @@ def cli() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(200_000, 50, 50)  # Libraries make millions of objects as they load.
     try:
         with explaining_full_disk():
             cli(prog_name="pyscore")
@@ -69,3 +71,5 @@ def main() -> None:
         if "Query interrupted" not in str(error):  # Ctrl-C, as DuckDB passes it on
             raise
         sys.exit("Aborted!")
+    finally:
+        gc.freeze()  # Spares the last collection.

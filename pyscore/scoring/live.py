@@ -2,7 +2,7 @@
 
 The SQL runs unchanged in a database in memory. There, the per-question models are tables of the
 new questions alone, and every other relation that they read comes from the warehouse. That is
-attached only during a call, so a build can run between two.
+attached only during a call, so a build can run between two. A small site's are copied instead.
 """
 
 from collections.abc import Collection, Iterator
@@ -61,6 +61,10 @@ class LiveFeatures:
     @contextmanager
     def attached(self) -> Iterator[None]:
         with self._lock:
+            steps = self._steps
+            if steps and not steps.needs_warehouse and self.folder.stamp() == self._stamp:
+                yield
+                return
             with opening(self.path):
                 self.connection.execute(f"attach {literal(str(self.path))} as stored (read_only)")
             try:

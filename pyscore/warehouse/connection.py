@@ -34,6 +34,8 @@ def settings() -> dict[str, Any]:
         "storage_compatibility_version": "v1.4.0",
         # A small table takes a whole block, and so does each change to one.
         "default_block_size": 65_536,
+        # Where DuckDB expects few rows it compares every pair, and its guess can be far too low.
+        "asof_loop_join_threshold": 0,
         "autoinstall_known_extensions": False,
         "memory_limit": f"{_bytes(memory) * _SHARE:.0f}B" if memory else f"{_SHARE:.0%}",
         **({"threads": threads} if threads else {}),

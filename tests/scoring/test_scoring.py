@@ -10,7 +10,7 @@ import pytest
 
 from pyscore import PyscoreError, Workspace
 from pyscore.learning.trained import UNKNOWN_OWNER
-from pyscore.scoring import scorer
+from pyscore.scoring import scorer, steps
 
 REGULAR = 11  # one of the site's first users, who answer most of its questions
 QUESTION = {
@@ -74,6 +74,17 @@ def test_known_questions_get_the_probabilities_in_predictions(
     assert (scored["probability"] - known["probability"]).abs().max() < 1e-6
     assert scored["is_flagged"].equals(known["is_flagged"])
     assert scored["reasons"].tolist() == known["reasons"].map(list).tolist()
+
+
+@pytest.mark.parametrize("copied", [0, 10**6], ids=["from the file", "from memory"])
+def test_one_at_a_time_is_the_same_as_many_at_once(trained, known, monkeypatch, copied):
+    monkeypatch.setattr(steps, "_COPIED_TABLE", copied)
+    workspace, others = Workspace(trained.path, quiet=True), ["Почему ТАК?", "&Omega; École", "中"]
+    # A plan is made for the first question, so that one's asker has the longest history.
+    questions = known.sort_values("posts", ascending=False).iloc[::8, :6].to_dict("records")
+    questions += [QUESTION | {"title": text, "body": f"<p>{text}</p>"} for text in others]
+    alone = [workspace.score(question)["probability"][0] for question in questions]
+    assert alone == pytest.approx(workspace.score(questions)["probability"].tolist(), abs=1e-6)
 
 
 def test_the_command_works_beside_another_reader(trained, known, pyscore_cli):

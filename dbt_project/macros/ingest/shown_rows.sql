@@ -2,7 +2,7 @@
     A row for each snapshot that shows it. A version is stored by the first load that has it, and
     `reused_rows` points later loads to their values and, apart from those, to their long text.
     Its ids are in lists, which DuckDB takes for few rows: so a join holds them in memory, and never
-    the texts.
+    the texts. A load is of one table; to say so for the versions would make them look few as well.
 #}
 {% macro shown_rows(table, versions) -%}
 {%- set key, text = declared(table).key, long_text_of(table) -%}
@@ -11,7 +11,7 @@
     select versions.* replace (loads.site as site), loads.snapshot_date
     from {{ versions }} as versions
     inner join {{ loads }} as loads on versions.load_id = loads.load_id
-    where loads.table_name = '{{ table }}' and versions.text_in is null
+    where versions.text_in is null
 
     union all
 

@@ -4,12 +4,14 @@ import html
 import re
 import sys
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec
+from threading import Lock
 
 import pyarrow as pa
 import pyromark
+import Stemmer
 from duckdb.func import PythonUDFType
 from duckdb.sqltypes import VARCHAR
 
@@ -25,6 +27,10 @@ _SPARE_CELLS = 10_000
 # cmarkgfm never frees what it renders, which on a large site is gigabytes.
 _PLAIN = pyromark.Markdown()
 _WITH_TABLES = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)
+# It is 30 times as quick as NLTK's. It keeps the kk of "trekking", and the published rules do not.
+_SNOWBALL = Stemmer.Stemmer("porter", 0)
+_RARELY_DOUBLED = re.compile(r"([^aeioubdfglmnprstz])\1(?:ed|ing)s?$")
+_IMPORTING = Lock()
 
 
 def render_markdown(markdown: str) -> str:
@@ -53,7 +59,7 @@ def decode_entities(markup: str) -> str:
 
 
 @cache
-def _stemmer() -> Callable[[str], str]:
+def _nltk_stemmer() -> Callable[[str], str]:
     # NLTK's packages import nearly all of NLTK and SciPy, which takes a second. The stemmer needs
     # none of that, so empty packages stand in for them while it is imported.
     empty = [] if "nltk" in sys.modules else ["nltk", "nltk.stem"]
@@ -66,17 +72,18 @@ def _stemmer() -> Callable[[str], str]:
             sys.modules.pop(name, None)
 
 
-@lru_cache(maxsize=100_000)
 def porter_stem(word: str) -> str:
     """As Porter published it in 1980, which would leave nothing of "s"."""
-    return _stemmer()(word) or word
+    if not _RARELY_DOUBLED.search(word):
+        return _SNOWBALL.stemWord(word) or word
+    with _IMPORTING:
+        return _nltk_stemmer()(word)
 
 
 FUNCTIONS = (render_markdown, decode_entities, porter_stem)
 
 
 def register(connection: Connection) -> None:
-    _stemmer()  # Two of DuckDB's threads must not import it at once.
     for function in FUNCTIONS:
         connection.create_function(
             function.__name__, _over_column(function), [VARCHAR], VARCHAR, type=PythonUDFType.ARROW

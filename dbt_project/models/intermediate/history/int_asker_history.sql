@@ -48,6 +48,12 @@
     'closings', 'reopenings', 'comments_received'
 ] %}
 
+{#- What a fetch cannot count of an asker is taken from the latest dump, if that has their account. #}
+{%- set lent = [
+    'has_votes', 'has_voters', 'has_answers', 'has_history', 'has_comments', 'has_commenters',
+    'has_badges', 'has_badge_names', 'first_favorite_at'
+] %}
+
 with asks as (
     select
         site,
@@ -60,7 +66,7 @@ with asks as (
     {{ where_new_asks() }}
 ),
 
-coverage as (
+coverage as not materialized (
     select * from {{ ref('int_coverage') }}
 ),
 
@@ -160,7 +166,8 @@ totals as (
         asker_id,
         asked_at,
         {%- for name, (counted, _) in counts.items() %}
-        sum(sum(case when {{ counted }} then amount else 0 end)::integer) over so_far as {{ name }},
+        (sum(sum(case when {{ counted }} then amount else 0 end)::integer) over so_far)::integer
+            as {{ name }},
         {%- endfor %}
         max(max(last_known_at) filter (where kind = 'posted' and is_question))
             over so_far as last_question_at
@@ -230,60 +237,64 @@ lists as (
 ),
 
 dumps as (
-    select * from coverage
+    select
+        site,
+        snapshot_date,
+        newest_at,
+        {{ lent | join(', ') }}
+    from coverage
     where is_whole and not is_copy
 ),
 
--- What a fetch cannot count of an asker is taken from the latest dump, if that has their account.
 known as (
     select
         questions.*,
-        accounts.joined_at,
-        {%- for flag in [
-            'has_votes', 'has_voters', 'has_answers', 'has_history', 'has_comments',
-            'has_commenters', 'has_badges', 'has_badge_names', 'first_favorite_at'
-        ] %}
+        {%- for flag in lent %}
         case
             when coverage.is_fetch and accounts.joined_at <= dumps.newest_at then dumps.{{ flag }}
             else coverage.{{ flag }}
         end as {{ flag }},
         {%- endfor %}
+        coverage.is_fetch,
+        coverage.has_view_counts,
         coverage.has_closures and coverage.is_fetch is not true as has_closures,
         coverage.is_fetch is not true
         or questions.asked_at <= lists.questions_until as knows_questions,
-        coverage.has_answers or questions.asked_at <= lists.answers_until as knows_answers
+        coverage.has_answers or questions.asked_at <= lists.answers_until as knows_answers,
+        coverage.has_owners and questions.user_id is null as is_owner_unknown,
+        case
+            when not (coverage.has_accounts or coverage.is_fetch) or questions.user_id is null
+                then null
+            when accounts.joined_at < questions.asked_at
+                then epoch_ms(questions.asked_at) - epoch_ms(accounts.joined_at)
+            -- A migrated post can be older than its owner's account. Whether the account came in
+            -- time for the snapshot is news from the future, so both cases give the same age.
+            when
+                accounts.joined_at is not null
+                or (coverage.is_whole and questions.asked_at <= coverage.moment)
+                then 0
+        end / 60000 as account_age_minutes
     from questions
-    inner join coverage using (site, snapshot_date)
     left join lists using (asker_id)
     left join accounts using (asker_id)
     asof left join dumps
         on questions.site = dumps.site and questions.snapshot_date > dumps.snapshot_date
+    inner join coverage
+        on questions.site = coverage.site and questions.snapshot_date = coverage.snapshot_date
 )
 
 select
-    questions.site,
-    questions.question_id,
-    coverage.has_owners and questions.user_id is null as is_owner_unknown,
+    known.site,
+    known.question_id,
+    known.is_owner_unknown,
+    known.account_age_minutes,
     case
-        when not (coverage.has_accounts or coverage.is_fetch) or questions.user_id is null then null
-        when questions.joined_at < questions.asked_at
-            then epoch_ms(questions.asked_at) - epoch_ms(questions.joined_at)
-        -- A migrated post can be older than its owner's account. Whether the account came in time
-        -- for the snapshot is news from the future, so both cases give the same age.
-        when
-            questions.joined_at is not null
-            or (coverage.is_whole and questions.asked_at <= coverage.moment)
-            then 0
-    end / 60000 as account_age_minutes,
-    case
-        when knows_questions
-            then date_diff('millisecond', totals.last_question_at, questions.asked_at)
+        when known.knows_questions
+            then date_diff('millisecond', totals.last_question_at, known.asked_at)
     end / 60000 as minutes_since_last_question,
     {%- for name, (counted, supplied) in counts.items() %}
-    {%- set of_question = supplied | replace('has_', 'questions.has_') %}
     case
-        when {{ of_question | replace('first_', 'questions.first_') }}
-            then totals.{{ name }}::integer
+        when {{ supplied }} then totals.{{ name }}
         {%- if name in of_any_post %}
         when
             is_fetch and knows_questions and knows_answers
@@ -296,13 +307,12 @@ select
         {%- endif %}
     end as {{ name }},
     {%- endfor %}
-    case when coverage.has_view_counts then views.average_views end as average_question_views,
+    case when known.has_view_counts then views.average_views end as average_question_views,
     case
-        when questions.has_badge_names and questions.user_id is not null
-            then coalesce(covered_tags.covered_tags, 0) / nullif(list_unique(questions.tags), 0)
+        when known.has_badge_names and known.user_id is not null
+            then coalesce(covered_tags.covered_tags, 0) / nullif(list_unique(known.tags), 0)
     end as covered_tag_share
-from known as questions
-inner join coverage using (site, snapshot_date)
-left join totals using (asker_id, asked_at)
+from known
 left join covered_tags using (site, question_id)
 left join views using (site, question_id)
+left join totals using (asker_id, asked_at)

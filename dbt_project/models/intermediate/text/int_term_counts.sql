@@ -1,4 +1,6 @@
-{{ config(materialized='incremental', tags=['per_question'], meta={'grows_by': 'question_id'}) }}
+{{ config(materialized='incremental', tags=['per_question'], meta={
+    'grows_by': 'question_id', 'matches_only_question_text': true
+}) }}
 
 with parts as not materialized (
     select * from {{ ref('int_question_parts') }}
@@ -21,7 +23,7 @@ tokens as (
 token_words as (
     select
         token,
-        unnest(regexp_extract_all(lower(token), '\pL[\pL\pM]*')) as word
+        unnest(regexp_extract_all(lower(token), '[\pL][\pL\pM]*')) as word
     from tokens
 ),
 

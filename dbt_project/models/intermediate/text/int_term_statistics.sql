@@ -7,18 +7,23 @@ with totals as not materialized (
 ),
 
 asks as (
-    select * from {{ ref('int_first_sightings') }}
+    select
+        sightings.site,
+        sightings.question_id,
+        coverage.series,
+        date_trunc('month', sightings.asked_at) as month
+    from {{ ref('int_first_sightings') }} as sightings
+    inner join {{ ref('int_coverage') }} as coverage using (site, snapshot_date)
     {{ where_new_asks() }}
 ),
 
 uses as (
     select
         term_counts.*,
-        coverage.series,
-        date_trunc('month', asks.asked_at) as month
+        asks.series,
+        asks.month
     from {{ ref('int_term_counts') }} as term_counts
     inner join asks using (site, question_id)
-    inner join {{ ref('int_coverage') }} as coverage using (site, snapshot_date)
 ),
 
 term_months as (

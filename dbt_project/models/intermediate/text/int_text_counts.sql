@@ -1,4 +1,6 @@
-{{ config(materialized='incremental', tags=['per_question'], meta={'grows_by': 'question_id'}) }}
+{{ config(materialized='incremental', tags=['per_question'], meta={
+    'grows_by': 'question_id', 'matches_only_question_text': true
+}) }}
 
 {%- set body = 'not uses.in_title' %}
 {%- set prose = 'not uses.in_title and not uses.in_code' %}
@@ -63,7 +65,7 @@ select
     parts.site,
     parts.question_id,
     length(parts.title) as title_characters,
-    regexp_matches(parts.title, '^\p{Lu}') as has_capital_title,
+    regexp_matches(parts.title, '^[\p{Lu}]') as has_capital_title,
     length(parts.prose) + length(parts.code) as body_characters,
     length(parts.code) as code_characters,
     {%- for name in sums.keys() | list + ['body_unique_words'] %}

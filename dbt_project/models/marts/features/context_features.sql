@@ -4,13 +4,40 @@
 }) }}
 
 with asks as (
-    select * from {{ ref('int_first_sightings') }}
+    select
+        site,
+        question_id,
+        asked_at,
+        snapshot_date,
+        owner_user_id,
+        tags
+    from {{ ref('int_first_sightings') }}
     {{ where_new_asks() }}
 ),
 
 history as (
-    select * from {{ ref('int_asker_history') }}
+    select
+        site,
+        question_id,
+        account_age_minutes,
+        minutes_since_last_question,
+        questions,
+        answers,
+        closed_questions,
+        deleted_questions,
+        comments_written
+    from {{ ref('int_asker_history') }}
     {{ where_new_questions() }}
+),
+
+coverage as (
+    select
+        site,
+        snapshot_date,
+        series,
+        is_fetch,
+        has_account_ids
+    from {{ ref('int_coverage') }}
 ),
 
 texts as (
@@ -37,7 +64,7 @@ accounts as (
         end as newness
     from asks
     inner join history using (site, question_id)
-    inner join {{ ref('int_coverage') }} as coverage
+    inner join coverage
         on asks.site = coverage.site and asks.snapshot_date = coverage.snapshot_date
     left join {{ ref('int_network_accounts') }} as joined
         on
@@ -69,7 +96,7 @@ site_rates as (
         (today.bad_questions - coalesce(earlier.bad_questions, 0))
         / nullif(today.questions - coalesce(earlier.questions, 0), 0) as recent_bad_rate
     from asks
-    inner join {{ ref('int_coverage') }} as coverage using (site, snapshot_date)
+    inner join coverage using (site, snapshot_date)
     asof left join site_totals as today
         on
             asks.site = today.site

@@ -10,6 +10,14 @@ with asks as (
     where {{ is_chosen() }}
 ),
 
+history as (
+    select
+        site,
+        question_id,
+        is_owner_unknown
+    from {{ ref('int_asker_history') }}
+),
+
 terms as (
     select
         site,
@@ -36,7 +44,7 @@ select
     list_sort(string_split(coalesce(terms.title_terms, ''), ' ')[:-2]) as title_terms,
     list_sort(string_split(coalesce(terms.body_terms, ''), ' ')[:-2]) as body_terms
 from asks
-inner join {{ ref('int_asker_history') }} as history using (site, question_id)
+inner join history using (site, question_id)
 inner join {{ ref('int_question_parts') }} as parts using (site, question_id)
 left join terms using (site, question_id)
 {%- for model in var('feature_models') %}
