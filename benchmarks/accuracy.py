@@ -11,8 +11,7 @@ from tabulate import tabulate
 
 from pyscore import Workspace
 from pyscore.learning.catalog import BASELINES, Setting, recipe_of
-from pyscore.learning.evaluation import KEYS, POOLED
-from pyscore.learning.evaluation.comparing import MIN_FOR_INTERVAL
+from pyscore.learning.evaluation import KEYS, MIN_FOR_INTERVAL, POOLED
 from pyscore.learning.evaluation.protocols import folds_of
 from pyscore.learning.evaluation.splits import Splits
 from pyscore.learning.evaluation.study import conclude

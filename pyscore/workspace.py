@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pyscore import running, upgrading
     from pyscore.api import fetching, rounds
     from pyscore.desk import deciding, serving
-    from pyscore.evaluation import dataset, publishing, runs
+    from pyscore.evaluation import dataset, publishing, run_list, runs
     from pyscore.evaluation import entry as evaluating
     from pyscore.evaluation import experiment as experiments
     from pyscore.learning.catalog import Model
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from pyscore.querying import ad_hoc
     from pyscore.querying import query as querying
     from pyscore.refinement import refine as refining
-    from pyscore.registry import registry
+    from pyscore.registry import registry, saved_models
     from pyscore.reporting import state
     from pyscore.reporting.report import gathering
     from pyscore.reporting.status import Status
@@ -60,8 +60,10 @@ else:
     registry = LazyModule("pyscore.registry.registry")
     reviewing = LazyModule("pyscore.review.queue")
     rounds = LazyModule("pyscore.api.rounds")
+    run_list = LazyModule("pyscore.evaluation.run_list")
     running = LazyModule("pyscore.running")
     runs = LazyModule("pyscore.evaluation.runs")
+    saved_models = LazyModule("pyscore.registry.saved_models")
     scorer = LazyModule("pyscore.scoring.scorer")
     serving = LazyModule("pyscore.desk.serving")
     state = LazyModule("pyscore.reporting.state")
@@ -407,7 +409,7 @@ class Workspace:
 
         >>> workspace.forget("correa-sureka")  # The newest one left becomes the current one.
         """
-        training.forget(self._registry, model, site, target)
+        saved_models.forget(self._folder, model, site, target)
 
     def trust(self, *definitions: Callable[..., object]) -> None:
         """Let saved models hold these classes or functions of your own.
@@ -473,7 +475,7 @@ class Workspace:
 
         >>> workspace.runs().query("is_named")
         """
-        return runs.listing(self._folder)
+        return run_list.listing(self._folder)
 
     def record(self, run: str) -> list[dict[str, Any]]:
         """All that is needed to repeat a run, in JSON's types: its rows of `evaluation_runs`.
@@ -509,7 +511,7 @@ class Workspace:
 
         >>> workspace.forget_run("first")
         """
-        runs.forget(self._folder, run)
+        run_list.forget(self._folder, run)
 
     def export_results(self, run: str | Evaluation, output: str | Path) -> list[Path]:
         """Write a run's figures (PDF, SVG), tables (LaTeX, CSV), record and attribution.

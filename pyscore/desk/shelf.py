@@ -38,7 +38,7 @@ _IS_DECIDED = "(question_id, state) in (select question_id, state from latest wh
 
 def searchable(text: str) -> str:
     """The index drops signs, and would take C++ and C# for C."""
-    return re.sub(r"(?<=\w)#", "sharp ", text.replace("++", "plusplus "))
+    return re.sub(r"#(?<=\w#)", "sharp ", text.replace("++", "plusplus "))
 
 
 @dataclass(frozen=True)

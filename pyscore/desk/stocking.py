@@ -77,9 +77,33 @@ left join question_text using (site, question_id)
 where ending <> outcome
 """
 
-_NUMBER = "(select number from questions where site = :site and question_id = :question_id)"
 _COLUMNS = """outcome probability asked_at tags state is_flagged is_junk score title link reasons
     version text_version""".split()
+_NUMBERED = "arriving cross join questions using (site, question_id)"
+# Many rows to a statement, since the index of words is written out after each.
+_SHELVING = {
+    "questions": [
+        f"""
+        insert into questions (site, question_id, {", ".join(_COLUMNS)})
+        select * from arriving where true
+        on conflict (site, question_id) do update
+        set {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS)}
+        """
+    ],
+    "texts": [
+        f"insert or replace into texts select number, html, comments from {_NUMBERED}",
+        f"""
+        insert or replace into words (rowid, text)
+        select number, searchable(arriving.words) from {_NUMBERED} order by number
+        """,
+    ],
+    "ended": [
+        """
+        insert into questions (site, question_id, title, outcome) select * from arriving where true
+        on conflict (site, question_id) do update set outcome = excluded.outcome
+        """
+    ],
+}
 
 
 @dataclass(frozen=True)
@@ -135,35 +159,21 @@ def take(folder: Folder, shelved: pa.Table, known: dict[str, Row], into: Path) -
 
 def put(shelf: Shelf, delivery: Delivery) -> None:
     """In one transaction, so that a page never shows half of it."""
-    values = ", ".join(f":{name}" for name in _COLUMNS)
-    statements = {
-        "questions": [
-            f"""
-            insert into questions (site, question_id, {", ".join(_COLUMNS)})
-            values (:site, :question_id, {values})
-            on conflict (site, question_id) do update set ({", ".join(_COLUMNS)}) = ({values})
-            """
-        ],
-        "texts": [
-            f"insert or replace into texts values ({_NUMBER}, :html, :comments)",
-            f"insert or replace into words (rowid, text) values ({_NUMBER}, searchable(:words))",
-        ],
-        "ended": [
-            """
-            insert into questions (site, question_id, outcome, title)
-            values (:site, :question_id, :ending, :title)
-            on conflict (site, question_id) do update set outcome = :ending
-            """
-        ],
-    }
     with shelf.opened() as store:
         store.execute("pragma shelf.synchronous = normal")
         store.create_function("searchable", 1, searchable)
-        for name, sqls in statements.items() if delivery.sites else ():
+        for name, statements in _SHELVING.items() if delivery.sites else ():
             with pq.ParquetFile(delivery.folder / f"{name}.parquet") as file:
+                names = file.schema_arrow.names
+                store.execute(f"create temp table arriving ({', '.join(names)})")
                 for batch in file.iter_batches(_BATCH_ROWS):
-                    for sql, rows in zip(sqls, [batch.to_pylist()] * len(sqls), strict=True):
-                        store.executemany(sql, rows)
+                    store.executemany(
+                        f"insert into arriving values ({', '.join('?' * len(names))})",
+                        zip(*batch.to_pydict().values(), strict=True),
+                    )
+                    for statement in (*statements, "delete from arriving"):
+                        store.execute(statement)
+                store.execute("drop table arriving")
         _replace_sites(store, delivery.sites)
 
 

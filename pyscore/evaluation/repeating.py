@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import skops.io
 
 from pyscore.errors import PyscoreError
-from pyscore.evaluation import records, runs
+from pyscore.evaluation import records, run_list, runs
 from pyscore.evaluation.experiment import Experiment
 from pyscore.learning.catalog import Model
 from pyscore.learning.evaluation import KEYS
@@ -35,7 +35,7 @@ def repeat(
     evaluate: Callable[[Experiment, list[Model]], Any],
 ) -> Any:
     """Says whether each site came out alike, and gives the last of the evaluations that it took."""
-    folder, known = registry.folder, set(runs.listing(registry.folder)["run"])
+    folder, known = registry.folder, set(run_list.listing(registry.folder)["run"])
     estimators = {each: recipe.own for each, recipe in map(named_recipe, own_models)}
     try:
         record = _read(registry, given, known)

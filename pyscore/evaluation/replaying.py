@@ -74,7 +74,9 @@ def _site(folder: Folder, datasets: Datasets, site: str) -> tuple[Row, pd.DataFr
             return joblib.delayed(replay.scored)(model, train, part.merge(asked))
 
         processes = workers.count_for(len(rows) * len(parts) * len(datasets.sites) // 10)
-        scored = pd.concat(joblib.Parallel(processes, max_nbytes=None)([*map(job, parts)]))
+        # Each job holds a copy of its training rows, so none is made before a process is free.
+        run_all = joblib.Parallel(processes, max_nbytes=None, pre_dispatch="n_jobs", batch_size=1)
+        scored = pd.concat(run_all(map(job, parts)))
     shown = replay.with_shown(scored, study.per_day or 1)
     record["prediction_digests"] = records.digests_of(dict(iter(shown.groupby("policy")["score"])))
     return record, shown.assign(**{key: record[key] for key in KEYS})

@@ -1,4 +1,4 @@
-"""Listing, reading, comparing and deleting saved runs."""
+"""Reading and comparing saved runs."""
 
 from collections.abc import Sequence
 
@@ -7,36 +7,13 @@ import pandas as pd
 
 from pyscore.errors import PyscoreError
 from pyscore.evaluation import records
+from pyscore.evaluation.run_list import every_row, rows_of
 from pyscore.learning.evaluation import KEYS, POOLED, between_runs, caveats
-from pyscore.learning.evaluation.comparing import MIN_FOR_INTERVAL
 from pyscore.learning.evaluation.summary import Evaluation
 from pyscore.learning.evaluation.trials import Row
-from pyscore.warehouse import results
-from pyscore.warehouse.connection import Connection, has_table, transaction
+from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.folder import Folder
 
-_LISTING = f"""
-select
-    run, site, target, protocol, models[1] as model, questions, roc_auc,
-    nullif(concat_ws(
-        ', ',
-        if(len(leaks) > 0, 'may leak', null),
-        if(scored_folds < folds, scored_folds || ' of ' || folds || ' folds', null),
-        if(rarer between 1 and {MIN_FOR_INTERVAL - 1}, 'too few', null)
-    ), '') as caution,
-    runs.evaluated_at, is_named, models, runs.train_sites, row_condition, left_out, runs.seeds,
-    leaks
-from evaluation_runs as runs
-left join evaluation_datasets using (run, site, target, protocol, is_outlook)
-left join (
-    select
-        run, site, target, protocol, is_outlook, model as leader, roc_auc, folds, scored_folds,
-        least(test_positives, test_rows - test_positives) as rarer
-    from evaluation_results
-) using (run, site, target, protocol, is_outlook)
-where leader is null or leader = models[1]
-order by runs.evaluated_at, run, site
-"""
 # What decides a run's test questions and folds.
 _CHOICES = {
     "protocol": "protocol",
@@ -46,22 +23,9 @@ _CHOICES = {
 }
 
 
-def listing(folder: Folder) -> pd.DataFrame:
-    with folder.connect() as connection:
-        return connection.execute(_LISTING).df()
-
-
 def record(folder: Folder, run: str) -> list[Row]:
     with folder.connect() as connection:
-        return records.as_document(_rows_of(connection, run))
-
-
-def forget(folder: Folder, run: str) -> None:
-    with folder.connect() as connection:
-        _rows_of(connection, run)
-    with folder.changing(), folder.connect(read_only=False) as connection, transaction(connection):
-        for table in results.evaluation_tables():
-            connection.execute(f"delete from {table} where run = ?", [run])
+        return records.as_document(rows_of(connection, run))
 
 
 def find(
@@ -74,9 +38,9 @@ def find(
 ) -> list[Row]:
     """The matching rows of `evaluation_runs`, from `run`, or else from the latest that has any."""
     if run is None:
-        found, protocol = _all(connection), protocol or "rolling"
+        found, protocol = every_row(connection), protocol or "rolling"
     else:
-        found = _rows_of(connection, run)
+        found = rows_of(connection, run)
     found = [
         row
         for row in found
@@ -123,7 +87,7 @@ def load(connection: Connection, runs: list[Row], models: Sequence[str] = ()) ->
 
 def compare(folder: Folder, run: str, baseline: str) -> pd.DataFrame:
     with folder.connect() as connection:
-        sides = [_rows_of(connection, name) for name in (run, baseline)]
+        sides = [rows_of(connection, name) for name in (run, baseline)]
         # An unnamed run may hold several protocols.
         shared = [
             a["protocol"] for a in sides[0] for b in sides[1] if a["protocol"] == b["protocol"]
@@ -177,18 +141,3 @@ def _tested(connection: Connection, runs: list[Row]) -> pd.DataFrame:
         )
     leaders = {row["models"][0] for row in runs}
     return predictions.sort_values("model", key=lambda names: ~names.isin(leaders), kind="stable")
-
-
-def _all(connection: Connection) -> list[Row]:
-    """The latest first."""
-    query = "from evaluation_runs order by evaluated_at desc, site"
-    return connection.sql(query).to_dicts() if has_table(connection, "evaluation_runs") else []
-
-
-def _rows_of(connection: Connection, run: str) -> list[Row]:
-    every = _all(connection)
-    if found := [row for row in every if row["run"] == run]:
-        return found
-    known = ", ".join(sorted({row["run"] for row in every}))
-    advice = f"Choose one of: {known}" if known else "Run `pyscore evaluate --name RUN` to keep one"
-    raise PyscoreError(f"There is no run {run!r}. {advice}.")

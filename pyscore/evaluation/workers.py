@@ -6,10 +6,12 @@ from time import monotonic
 import joblib
 
 from pyscore.learning.catalog import recipes
+from pyscore.warehouse.connection import memory_budget
 
 # Training rows, over all models and folds, from which more processes repay their start-up.
 WORTH_STARTING = 25_000
 _SECONDS_KEPT = 300
+_BYTES_A_PROCESS = 3_000_000_000  # with its share of the parent's, at the most rows
 _started_at: list[float] = []
 
 
@@ -29,4 +31,5 @@ def _load() -> None:
 
 
 def _cores() -> int:
-    return int(os.environ.get("PYSCORE_THREADS") or joblib.cpu_count())
+    cores = int(os.environ.get("PYSCORE_THREADS") or joblib.cpu_count())
+    return max(1, min(cores, memory_budget() // _BYTES_A_PROCESS))

@@ -155,3 +155,17 @@ def make_current(connection: Connection, saved: SavedModel) -> None:
 
 def delete(connection: Connection, saved: SavedModel) -> None:
     connection.execute(f"delete from saved_models where {IS_KEY}", saved.key)
+
+
+def forget(folder: Folder, model: str, site: str | None, target: str | None) -> None:
+    with changing(folder, site) as (_, writer, sites):
+        models = [saved for saved in read(writer) if saved.site in sites]
+        going = [s for s in models if s.model == model and target in (None, s.target)]
+        if not going:
+            raise PyscoreError(f"There is no such saved model {model!r}. See `pyscore status`.")
+        served = {saved.site for saved in models if saved.is_current and saved not in going}
+        for saved in sorted(models, key=lambda saved: saved.trained_at):
+            if saved in going:
+                delete(writer, saved)
+            elif saved.site not in served and saved.task.is_at_asking:
+                make_current(writer, saved)

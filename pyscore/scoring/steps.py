@@ -108,7 +108,8 @@ class Steps:
 
     def _lay_out(self, rerun: dict[str, list[str]]) -> dict[str, int]:
         """Make the schemas and relations that the models read. Gives the sizes of the copies."""
-        connection, copied = self._connection, {}
+        connection = self._connection
+        copied: dict[str, int] = {}
         read = {parent for parents in rerun.values() for parent in parents} - {*_ROOTS, *rerun}
         connection.execute("use memory; detach database if exists live")
         # Small blocks, since each column of each table takes at least one.

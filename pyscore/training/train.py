@@ -1,10 +1,10 @@
-"""Training a model for each site, and forgetting one."""
+"""Training a model for each site."""
 
 from contextlib import suppress
 
 import pandas as pd
 
-from pyscore.errors import PyscoreError, TooFewPositives
+from pyscore.errors import TooFewPositives
 from pyscore.learning.catalog import DEFAULT_MODEL, Model
 from pyscore.learning.evaluation import caveats
 from pyscore.learning.own import named_recipe
@@ -71,17 +71,3 @@ def start_thin_sites(registry: Registry, site: str | None = None) -> None:
     if sites:
         with suppress(TooFewPositives):
             train(registry, site=sites)
-
-
-def forget(registry: Registry, model: str, site: str | None, target: str | None) -> None:
-    with saved_models.changing(registry.folder, site) as (_, writer, sites):
-        models = [saved for saved in saved_models.read(writer) if saved.site in sites]
-        going = [s for s in models if s.model == model and target in (None, s.target)]
-        if not going:
-            raise PyscoreError(f"There is no such saved model {model!r}. See `pyscore status`.")
-        served = {saved.site for saved in models if saved.is_current and saved not in going}
-        for saved in sorted(models, key=lambda saved: saved.trained_at):
-            if saved in going:
-                saved_models.delete(writer, saved)
-            elif saved.site not in served and saved.task.is_at_asking:
-                saved_models.make_current(writer, saved)

@@ -47,6 +47,12 @@ def _bytes(size: str) -> int:
         return int(parser.execute("select parse_formatted_bytes(?)", [size]).fetchall()[0][0])
 
 
+def memory_budget() -> int:
+    """The bytes that all of pyscore may use."""
+    with duckdb.connect(config=settings()) as connection:
+        return int(memory_limit(connection) / _SHARE)
+
+
 def memory_limit(connection: Connection) -> int:
     query = "select parse_formatted_bytes(current_setting('memory_limit'))"
     return int(connection.execute(query).fetchall()[0][0])

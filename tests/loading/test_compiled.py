@@ -65,6 +65,16 @@ def test_any_edit_is_left_to_dbt(file, north, copy_of, tmp_path, monkeypatch):
             workspace.build()
 
 
+def test_dbt_runs_again_only_if_its_last_run_changed_a_model(north, copy_of, quick_dbt):
+    workspace = copy_of(north)
+    workspace.build("--select", "raw_snapshots question_labels")
+    with without_dbt():
+        workspace.build()
+    workspace.build("--select", "question_labels", "--vars", "settling_days: 3")
+    with without_dbt(), pytest.raises(PyscoreError, match="dbt ran"):
+        workspace.build()
+
+
 def test_a_dropped_table_is_left_to_dbt(north, copy_of):
     workspace = copy_of(north)
     with workspace.connect(read_only=False) as connection:

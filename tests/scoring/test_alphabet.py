@@ -17,4 +17,4 @@ def test_a_shortened_class_matches_the_same_latin_characters(members):
 
 def test_other_alphabets_and_entities_are_not_taken_for_latin():
     assert is_latin("Naïve “quotes” — 3 &lt; 4 &amp; R&D")
-    assert not any(map(is_latin, ["Почему", "α", "&alpha;", "&#1055;", "&#x4e2d;", "e\u0301"]))
+    assert not any(map(is_latin, ["Почему", "λ", "&alpha;", "&#1055;", "&#x4e2d;", "e\u0301"]))

@@ -79,7 +79,7 @@ def test_known_questions_get_the_probabilities_in_predictions(
 @pytest.mark.parametrize("copied", [0, 10**6], ids=["from the file", "from memory"])
 def test_one_at_a_time_is_the_same_as_many_at_once(trained, known, monkeypatch, copied):
     monkeypatch.setattr(steps, "_COPIED_TABLE", copied)
-    workspace, others = Workspace(trained.path, quiet=True), ["Почему ТАК?", "&Omega; École", "中"]
+    workspace, others = Workspace(trained.path, quiet=True), ["ПОЧЕМУ Же?", "&Omega; École", "中"]
     # A plan is made for the first question, so that one's asker has the longest history.
     questions = known.sort_values("posts", ascending=False).iloc[::8, :6].to_dict("records")
     questions += [QUESTION | {"title": text, "body": f"<p>{text}</p>"} for text in others]
@@ -151,7 +151,7 @@ def test_scoring_does_not_block_training_and_follows_it(trained, copy_of):
     workspace.train(target="closed")
     assert workspace.score(QUESTION)["target"].item() == "closed"
     with workspace.connect(read_only=False), pytest.raises(PyscoreError, match="held open"):
-        workspace.score(QUESTION)
+        Workspace(workspace.path).score(QUESTION)
 
 
 def test_scoring_goes_on_after_a_build(trained, known, copy_of, capsys):

@@ -9,12 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from pyscore.learning.evaluation import MEASURES, POOLED, bootstrap
+from pyscore.learning.evaluation import MEASURES, MIN_FOR_INTERVAL, POOLED, bootstrap
 from pyscore.learning.evaluation.bootstrap import Figures, Resampled
 from pyscore.learning.evaluation.measures import Measures
 
-# With fewer test questions of either outcome, resampling says little of the uncertainty.
-MIN_FOR_INTERVAL = 10
 STATISTICS = ["difference", "low", "high", "p_value", "p_adjusted", "effect_size", "wilcoxon_p"]
 
 

@@ -9,8 +9,7 @@ from scipy import stats
 from sklearn.base import clone
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from pyscore.learning.evaluation import KEYS, POOLED, caveats
-from pyscore.learning.evaluation.comparing import MIN_FOR_INTERVAL
+from pyscore.learning.evaluation import KEYS, MIN_FOR_INTERVAL, POOLED, caveats
 from pyscore.learning.labels import split
 from pyscore.learning.triage.model import YOUNG_DAYS
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from pyscore.learning.evaluation import MEASURES, POOLED, caveats
-from pyscore.learning.evaluation.comparing import MIN_FOR_INTERVAL, STATISTICS
+from pyscore.learning.evaluation import MEASURES, MIN_FOR_INTERVAL, POOLED, caveats
+from pyscore.learning.evaluation.comparing import STATISTICS
 from pyscore.learning.evaluation.groups import RATES
 from pyscore.learning.evaluation.protocols import SCORED
 from pyscore.learning.evaluation.replay import Replay

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, stats
 
+from pyscore.learning import columns
 from pyscore.learning.reasons import Reason
 
 MOST = 3
@@ -44,7 +45,7 @@ class TellingTerms:
     ) -> Reason:
         found = block[:, self.columns]
         found.sort_indices()
-        texts = [questions[column].array for column in ("title", "prose", "code")]
+        texts = [columns.texts(questions, name) for name in ("title", "prose", "code")]
 
         def words(row: int) -> str:
             terms = self.terms[
@@ -52,7 +53,7 @@ class TellingTerms:
             ].tolist()
             if self.kind == "tag":
                 return f"questions tagged {' or '.join(terms)} often fare badly here"
-            text = " ".join(part[row] for part in texts).lower()
+            text = " ".join(part[row].as_py() for part in texts).lower()
             written = dict.fromkeys(f'"{_word_for(stem, text)}"' for stem in terms)
             return f"questions that say {' or '.join(written)} often fare badly here"
 

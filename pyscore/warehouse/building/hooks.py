@@ -73,7 +73,7 @@ class Hooks:
         from pyscore.warehouse.archive.reading import Parser
 
         told = {"tables": tables, "layouts": layouts, "definitions": definitions}
-        models.record_fact(connection, LOADING, json.dumps(told))
+        _record_sql(connection, LOADING, json.dumps(told))
         built, flow = Built(connection).models, Flow(self.say)
         parser = Parser(
             connection,
@@ -115,7 +115,7 @@ class Hooks:
             models.record_progress(connection, model.name, work.goals)
             # A new table's SQL lacks what later batches need.
             sql = None if is_new else _in_any_database(node)
-            models.record_fact(connection, BATCH_SQL.format(model.name), sql)
+            _record_sql(connection, BATCH_SQL.format(model.name), sql)
         elif model.kind in ("table", "incremental") and not model.relation.startswith('"raw".'):
             built = Built(connection)
             if built.holds_rows_of_snapshots(model.name):
@@ -132,6 +132,12 @@ class Hooks:
         if not has_failed:
             catalogue.describe_features(connection)
             results.tidy(connection, self.workspace / "models")
+
+
+def _record_sql(connection: Connection, fact: str, sql: str | None) -> None:
+    """If a bare `dbt build` changes it, the warehouse is no longer as any known files give it."""
+    if models.record_fact(connection, fact, sql) and not os.environ.get(PROJECT_DIGEST):
+        connection.execute("update build.models set project = '' where project <> ''")
 
 
 def _in_any_database(node: Node) -> str:

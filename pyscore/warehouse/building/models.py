@@ -157,7 +157,9 @@ def create_tables(connection: Connection) -> None:
 
 def record(connection: Connection, model: Model) -> None:
     row = tuple((vars(model) | {"meta": json.dumps(model.meta, default=str)}).values())
-    if connection.execute("from build.models where name = ?", [model.name]).fetchall() != [row]:
+    known = connection.execute("from build.models where name = ?", [model.name]).fetchall()
+    # A bare `dbt build` tells of no digest. The old one holds for as long as the model is the same.
+    if known != [row] and (model.project or [each[:-1] for each in known] != [row[:-1]]):
         connection.execute("delete from build.models where name = ?", [model.name])
         connection.execute(f"insert into build.models values ({', '.join('?' * len(row))})", row)
 
@@ -198,11 +200,13 @@ def fact(connection: Connection, name: str) -> str | None:
     return rows[0][0] if rows else None
 
 
-def record_fact(connection: Connection, name: str, value: str | None) -> None:
-    if fact(connection, name) != value:
+def record_fact(connection: Connection, name: str, value: str | None) -> bool:
+    """Gives whether that changed it."""
+    if is_changed := fact(connection, name) != value:
         connection.execute("delete from build.facts where name = ?", [name])
         if value is not None:
             connection.execute("insert into build.facts values (?, ?)", [name, value])
+    return is_changed
 
 
 def digest(value: object) -> str:
