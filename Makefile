@@ -17,7 +17,7 @@ setup: .venv/.core
 demo: .venv/.core
 	$(BIN)/pyscore demo
 
-# Each process has a core. In the folders' order, the slow loading tests are not left to the end.
+# Each process has a core. tests/conftest.py sets the order.
 test: .venv/.dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 

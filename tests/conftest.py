@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from filelock import FileLock
@@ -19,10 +20,17 @@ ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("PYSCORE_TEST_DATA", ROOT.parent / "shared" / "data"))
 
 os.environ.setdefault("PYSCORE_WAIT", "2")
+# Each core has a test process already. `real` is built with more threads.
+os.environ["PYSCORE_THREADS"] = "1"
 # dbt makes millions of objects, and the usual threshold has the whole heap searched over and over.
 gc.set_threshold(200_000, 50, 50)
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+def pytest_collection_modifyitems(items):
+    """The many quick tests come last, so that the processes end together."""
+    items.sort(key=lambda item: item.path.is_relative_to(ROOT / "tests" / "learning"))
 
 
 @pytest.fixture(scope="session")
@@ -71,7 +79,8 @@ def real(data, shared_workspace):
 
     def prepare(workspace):
         workspace.register(data / "dumps", *sorted((data / "exports").iterdir()))
-        workspace.build()
+        with mock.patch.dict(os.environ, PYSCORE_THREADS="4"):
+            workspace.build()
 
     return shared_workspace("real", prepare)
 

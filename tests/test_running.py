@@ -14,7 +14,8 @@ ROOT = Path(__file__).parents[1]
 OLDEST_CLIENT = Path(sys.prefix, "oldest-client")
 
 
-def test_run_predicts_every_question_and_sums_up(north, dumps, copy_of, pyscore_cli):
+def test_run_predicts_every_question_and_sums_up(north, dumps, copy_of, pyscore_cli, monkeypatch):
+    monkeypatch.delenv("PYSCORE_THREADS")
     questions = sites.questions(dumps / "north")
     workspace = copy_of(north)
     done = pyscore_cli("run", "-w", workspace.path)

@@ -1,7 +1,7 @@
 """Running a build, with the files that a command was given."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -13,6 +13,7 @@ from pyscore.loading import filing, old_project
 from pyscore.warehouse.archive import records
 from pyscore.warehouse.archive.plan import Plan, Request
 from pyscore.warehouse.building import compiled, dbt, project, selection
+from pyscore.warehouse.connection import Connection
 from pyscore.warehouse.folder import Folder
 
 ONLY_LOADING = ("--select", "tag:loading")
@@ -37,12 +38,8 @@ def build(folder: Folder, options: Sequence[str] = (), request: Request | None =
 
 
 def choose_project(folder: Folder) -> project.Project:
-    """It opens the warehouse to write, so it also waits for readers to let go."""
-    is_there = folder.warehouse.exists()
-    with folder.connect(read_only=False) if is_there else nullcontext() as connection:
-        chosen = project.choose(connection, folder.path, folder.say)
-    old_project.upgrade(chosen, folder.say)
-    return chosen
+    with _opened(folder) as connection:
+        return _project(folder, connection)
 
 
 def loaded(folder: Folder) -> Plan:
@@ -55,24 +52,40 @@ def loaded(folder: Folder) -> Plan:
 
 def pending(folder: Folder) -> Plan:
     """What the next build would load from `dumps/`, and what it would say of the rest."""
-    plan = loaded(folder)
+    return _planned(folder, loaded(folder))
+
+
+def _planned(folder: Folder, plan: Plan) -> Plan:
     with plan.digests:
         return plan.make(snapshots.stored(folder.dumps), Request())
+
+
+def _opened(folder: Folder) -> AbstractContextManager[Connection | None]:
+    """To write, so that it also waits for readers to let go."""
+    return folder.connect(read_only=False) if folder.warehouse.exists() else nullcontext()
+
+
+def _project(folder: Folder, connection: Connection | None) -> project.Project:
+    chosen = project.choose(connection, folder.path, folder.say)
+    old_project.upgrade(chosen, folder.say)
+    return chosen
 
 
 def _choose_builder(
     folder: Folder, options: Sequence[str], request: Request
 ) -> Callable[[Callable[[str], None]], None]:
-    chosen = choose_project(folder)
-    # Any other option, such as --vars or --full-refresh, may affect every node.
-    digest = chosen.digest(folder.path) if tuple(options) in ((), ONLY_LOADING) else ""
-    invocation = dbt.Invocation(folder.warehouse, chosen.folder, options, request, digest)
-    is_compiled = compiled.can_build(None, digest)
-    if digest and folder.warehouse.exists():
-        plan = None if request.snapshots else pending(folder)
-        may_load = plan is None or bool(plan.arrivals or plan.notices or not plan.sites)
-        with folder.connect() as connection:
-            is_compiled = compiled.can_build(connection, digest)
-            left_out = selection.unaffected(connection, digest, may_load=may_load)
-        invocation = replace(invocation, may_load=may_load, left_out=left_out)
-    return partial(compiled.build if is_compiled else dbt.build, invocation)
+    with _opened(folder) as connection:
+        chosen = _project(folder, connection)
+        # Any other option, such as --vars or --full-refresh, may affect every node.
+        digest = chosen.digest(folder.path) if tuple(options) in ((), ONLY_LOADING) else ""
+        invocation = dbt.Invocation(folder.warehouse, chosen.folder, options, request, digest)
+        if connection and digest and not request.snapshots:
+            plan = _planned(folder, Plan(records.read(connection), Digests(folder.path)))
+            may_load = bool(plan.arrivals or plan.notices or not plan.sites)
+            invocation = replace(invocation, may_load=may_load)
+        if compiled.can_build(connection, digest):
+            return partial(compiled.build, invocation)
+        if connection and digest:
+            left_out = selection.unaffected(connection, digest, may_load=invocation.may_load)
+            invocation = replace(invocation, left_out=left_out)
+    return partial(dbt.build, invocation)

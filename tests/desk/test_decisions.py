@@ -74,7 +74,7 @@ def test_eight_clients_through_a_build_and_a_kill(queued, dumps, copy_of, serve,
                 )
             assert {reply.status for reply in replies} == {200}
             made[question_id] = choice
-            if is_built.wait(0.5) and turn >= len(mine):
+            if is_built.wait(1) and turn >= len(mine):
                 return
 
     with serve(workspace) as desk, ThreadPoolExecutor(8) as pool:

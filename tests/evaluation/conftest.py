@@ -5,11 +5,6 @@ import pytest
 from pyscore import Workspace
 
 
-@pytest.fixture(autouse=True)
-def one_process(monkeypatch):
-    monkeypatch.setenv("PYSCORE_THREADS", "1")
-
-
 @pytest.fixture(scope="module")
 def sites(all_sites, tmp_path_factory):
     """A copy of the warehouse, which a module's tests share. Each evaluates what it reads."""

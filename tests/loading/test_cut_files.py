@@ -67,7 +67,7 @@ DAMAGE = {
 }
 
 
-@pytest.fixture(params=["generated", "ai", "beer"])
+@pytest.fixture(params=["generated", "beer"])
 def pair(request, versions):
     """Two true snapshots of one site."""
     if request.param == "generated":

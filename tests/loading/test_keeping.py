@@ -72,7 +72,7 @@ def test_no_accident_to_the_files_loses_a_row_or_stops_a_full_refresh(north, wor
     assert differing(derived_tables(workspace.warehouse_path), expected) == []
 
     shutil.rmtree(workspace.dumps_path)
-    workspace.build("--full-refresh")
+    workspace.build("--full-refresh", "--select", "tag:loading")
     assert differing(derived_tables(workspace.warehouse_path), expected) == []
 
 

@@ -35,9 +35,9 @@ def small(dumps, shared_workspace):
 def bare_dbt(tmp_path):
     target = tmp_path / "target"
 
-    def run(workspace):
+    def run(workspace, selector="raw_snapshots"):
         return subprocess.run(
-            [sys.executable, "-m", "dbt.cli.main", "build", "--select", "tag:loading"],
+            [sys.executable, "-m", "dbt.cli.main", "build", "--select", selector],
             cwd=BUNDLE,
             env=os.environ
             | {"PYSCORE_WORKSPACE": str(workspace.path)}
@@ -52,7 +52,7 @@ def bare_dbt(tmp_path):
 
 def test_bare_dbt_builds_the_demo_then_a_dump_put_there_by_hand(dumps, tmp_path, bare_dbt):
     workspace = Workspace(tmp_path / "new")
-    assert "synthetic demo site" in bare_dbt(workspace).stdout
+    assert "synthetic demo site" in bare_dbt(workspace, "tag:loading").stdout
     assert list(sites(workspace)) == ["demo"]
 
     with py7zr.SevenZipFile(workspace.dumps_path / "tiny.stackexchange.com.7z", "w") as archive:

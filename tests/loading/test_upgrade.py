@@ -93,12 +93,15 @@ def test_first_use_in_the_project_upgrades_both(project, released, pyscore_cli, 
     check_is_whole(workspace, released)
     assert (project / "dbt_project/models/marts/features/my_features.sql").exists()
 
-    workspace.run(next((released / "downloads/east").iterdir()))
+    workspace.register(next((released / "downloads/east").iterdir()))
+    workspace.build("--select", "+question_labels", "--resource-type", "model")
     assert workspace.query("select count(*) from question_labels where is_deleted").iloc[0, 0] > 0
     assert len(workspace.query("from snapshots")) == 4
 
 
-def test_an_export_that_format_1_dated_by_its_newest_row_is_undated(released, tmp_path, capsys):
+def test_an_export_that_format_1_dated_by_its_newest_row_is_undated(
+    released, tmp_path, capsys, parsed_dbt
+):
     header = "Id,PostTypeId,CreationDate,Title,Body,Score,ViewCount,OwnerUserId\n"
     exports = {"guessed": "QueryResults.csv", "named": "2015-01-02/QueryResults.csv"}
     for site, name in exports.items():
@@ -113,7 +116,8 @@ def test_an_export_that_format_1_dated_by_its_newest_row_is_undated(released, tm
     # The files of one site are away during the upgrade.
     away = (tmp_path / "downloads/named").rename(tmp_path / "away")
     dates = "select site, snapshot_date::varchar from raw.loaded_snapshots where earliest_date"
-    assert workspace.query(f"{dates} is null").to_numpy().tolist() == [["named", "2015-01-02"]]
+    with parsed_dbt.in_process():
+        assert workspace.query(f"{dates} is null").to_numpy().tolist() == [["named", "2015-01-02"]]
     away.rename(tmp_path / "downloads/named")
     capsys.readouterr()
     workspace.add(tmp_path / "downloads/guessed/QueryResults.csv", date="2020-06-01")

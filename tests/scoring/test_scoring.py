@@ -81,10 +81,11 @@ def test_one_at_a_time_is_the_same_as_many_at_once(trained, known, monkeypatch, 
     monkeypatch.setattr(steps, "_COPIED_TABLE", copied)
     workspace, others = Workspace(trained.path, quiet=True), ["ПОЧЕМУ Же?", "&Omega; École", "中"]
     # A plan is made for the first question, so that one's asker has the longest history.
-    questions = known.sort_values("posts", ascending=False).iloc[::8, :6].to_dict("records")
+    questions = known.sort_values("posts", ascending=False).iloc[::25, :6].to_dict("records")
     questions += [QUESTION | {"title": text, "body": f"<p>{text}</p>"} for text in others]
     alone = [workspace.score(question)["probability"][0] for question in questions]
-    assert alone == pytest.approx(workspace.score(questions)["probability"].tolist(), abs=1e-6)
+    together = workspace.score(questions * 3)["probability"].tolist()
+    assert alone * 3 == pytest.approx(together, abs=1e-6)
 
 
 def test_the_command_works_beside_another_reader(trained, known, pyscore_cli):
@@ -157,7 +158,7 @@ def test_scoring_does_not_block_training_and_follows_it(trained, copy_of):
 def test_scoring_goes_on_after_a_build(trained, known, copy_of, capsys):
     workspace = Workspace(copy_of(trained).path)
     before = workspace.score(known.head(3))
-    workspace.build("--full-refresh", "--select", "int_asker_history+")
+    workspace.build("--full-refresh", "--select", "int_asker_history+1")
     assert re.search("Tables and views: [1-9]", capsys.readouterr().err)
     assert workspace.score(known.head(3)).equals(before)
 

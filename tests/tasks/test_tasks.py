@@ -42,7 +42,6 @@ def test_the_outlook_learns_from_survivors_asked_before_the_fold(built, copy_of,
             return super().fit(questions, labels)
 
     monkeypatch.setitem(outlook.RECIPES, "outlook", Recipe(lambda _: Witness()))
-    monkeypatch.setenv("PYSCORE_THREADS", "1")
     workspace = copy_of(built)
     with workspace.connect(read_only=False) as connection:
         connection.execute(

@@ -96,7 +96,6 @@ def test_a_replay_learns_nothing_that_was_not_known_when_its_stretch_began(
         seen.append((train, tested["moment_at"].min()))
         return scored(model, train, tested)
 
-    monkeypatch.setenv("PYSCORE_THREADS", "1")
     monkeypatch.setattr(replay, "scored", witness)
     copy_of(north).evaluate(protocol="replay")
     assert len(seen) == 5

@@ -42,11 +42,9 @@ def can_build(connection: Connection | None, project_digest: str) -> bool:
         *BUNDLE.glob("dbt_project/models/**/*.sql"),
         *BUNDLE.glob("dbt_project/seeds/**/*.csv"),
     ]
-    return current.keys() >= {file.stem for file in files} and all(
-        models.fact(connection, BATCH_SQL.format(name))
-        for name, model in current.items()
-        if model.grows_by
-    )
+    needed = {BATCH_SQL.format(name) for name, model in current.items() if model.grows_by}
+    has_sql = needed <= models.facts(connection).keys()
+    return has_sql and current.keys() >= {file.stem for file in files}
 
 
 def build(invocation: dbt.Invocation, say: Callable[[str], None]) -> None:
@@ -64,7 +62,7 @@ def build(invocation: dbt.Invocation, say: Callable[[str], None]) -> None:
             hooks.before_build(connection, {})
             if invocation.may_load:
                 with transaction(connection):
-                    told = json.loads(models.fact(connection, LOADING) or "")
+                    told = json.loads(models.facts(connection)[LOADING])
                     hooks.load(connection, **told, is_refresh=False)
             grown = 0 if invocation.options else _grow_all(connection, say)
             hooks.after_build(connection, [], str(invocation.project), has_failed=False)
@@ -75,7 +73,7 @@ def build(invocation: dbt.Invocation, say: Callable[[str], None]) -> None:
 
 
 def _grow_all(connection: Connection, say: Callable[[str], None]) -> int:
-    built = Built(connection)
+    built, facts = Built(connection), models.facts(connection)
     order = TopologicalSorter({name: model.parents for name, model in sorted(built.models.items())})
     due = [
         built.models[name]
@@ -84,13 +82,12 @@ def _grow_all(connection: Connection, say: Callable[[str], None]) -> int:
     ]
     for number, model in enumerate(due, 1):
         with when_slow(say, f"Building {model.name} ({number} of {len(due)})"):
-            _grow(connection, built, model)
+            _grow(connection, built, model, facts[BATCH_SQL.format(model.name)])
     return len(due)
 
 
-def _grow(connection: Connection, built: Built, model: Model) -> None:
+def _grow(connection: Connection, built: Built, model: Model, sql: str) -> None:
     work = Work(connection, built, model, is_new=False)
-    sql = models.fact(connection, BATCH_SQL.format(model.name)) or ""
     with transaction(connection):
         if work.starts_over:
             connection.execute(f"truncate {model.relation}")

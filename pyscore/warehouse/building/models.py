@@ -193,16 +193,14 @@ def date_of(revision: str) -> date:
     return date.fromisoformat(revision[:10])
 
 
-def fact(connection: Connection, name: str) -> str | None:
-    if not has_table(connection, "facts", "build"):
-        return None
-    rows = connection.execute("select value from build.facts where name = ?", [name]).fetchall()
-    return rows[0][0] if rows else None
+def facts(connection: Connection) -> dict[str, str]:
+    is_there = has_table(connection, "facts", "build")
+    return dict(connection.execute("from build.facts").fetchall()) if is_there else {}
 
 
 def record_fact(connection: Connection, name: str, value: str | None) -> bool:
     """Gives whether that changed it."""
-    if is_changed := fact(connection, name) != value:
+    if is_changed := facts(connection).get(name) != value:
         connection.execute("delete from build.facts where name = ?", [name])
         if value is not None:
             connection.execute("insert into build.facts values (?, ?)", [name, value])

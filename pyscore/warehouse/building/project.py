@@ -57,7 +57,7 @@ def choose(connection: Connection | None, workspace: Path, say: Callable[[str], 
         )
     if current := at(Path.cwd()):
         return current
-    places = json.loads((connection and models.fact(connection, _REMEMBERED)) or "[]")
+    places = json.loads((connection and models.facts(connection).get(_REMEMBERED)) or "[]")
     for place in [*places, RECOVERED]:
         if last := at((workspace / place).resolve()):
             say(f"Using the dbt project in {last.folder}, as the last build did.")
