@@ -24,6 +24,11 @@ os.environ.setdefault("PYSCORE_WAIT", "2")
 os.environ["PYSCORE_THREADS"] = "1"
 # dbt makes millions of objects, and the usual threshold has the whole heap searched over and over.
 gc.set_threshold(200_000, 50, 50)
+BARE_DBT = [
+    sys.executable,
+    "-c",
+    f"import gc; gc.set_threshold{gc.get_threshold()}; from dbt.cli.main import cli; cli()",
+]
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -38,11 +38,11 @@ def _spare_dbt_repeated_work():
 class Dbt:
     def __init__(self, folder):
         self.folder = folder
-        self.manifest = None
+        self.manifests = {}
 
     @contextmanager
     def in_process(self):
-        """Within it, commands on the bundled project run dbt here, on one parse of the project."""
+        """Within it, commands run dbt here, on one parse of each state of a project."""
         with mock.patch("pyscore.warehouse.building.dbt.build", self.build):
             yield self
 
@@ -53,15 +53,16 @@ class Dbt:
             mock.patch.dict(os.environ, environment),
             mock.patch("pyscore.warehouse.building.plugin._say", say),
         ):
-            self.manifest = self.manifest or self._invoke(["parse", *arguments[1:7]]).result
-            outcome = self._invoke(arguments)
+            if (key := (invocation.project, invocation.project_digest)) not in self.manifests:
+                self.manifests[key] = self._invoke(["parse", *arguments[1:7]]).result
+            outcome = self._invoke(arguments, self.manifests[key])
         if not outcome.success:
             failed = (each.message for each in outcome.result or () if each.status != "skipped")
             message = str(outcome.exception or "\n".join(filter(None, failed)))
             assert REFUSED in message, message
             raise PyscoreError(message.partition(REFUSED)[2])
 
-    def _invoke(self, arguments):
+    def _invoke(self, arguments, manifest=None):
         from dbt.adapters.duckdb.connections import DuckDBConnectionManager
         from dbt.cli.main import dbtRunner
 
@@ -69,6 +70,6 @@ class Dbt:
         options = ["--target-path", self.folder, "--log-path", self.folder]
         options += ["--log-level", "none", "--log-level-file", "none"]
         try:
-            return dbtRunner(self.manifest).invoke([*arguments, *map(str, options)])
+            return dbtRunner(manifest).invoke([*arguments, *map(str, options)])
         finally:
             DuckDBConnectionManager.close_all_connections()

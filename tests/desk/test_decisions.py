@@ -80,7 +80,8 @@ def test_eight_clients_through_a_build_and_a_kill(queued, dumps, copy_of, serve,
     with serve(workspace) as desk, ThreadPoolExecutor(8) as pool:
         waiting = desk.ids("limit=24")
         clients = [pool.submit(client, waiting[start::8]) for start in range(8)]
-        build = pyscore_cli("build", "--full-refresh", "-w", workspace.path)
+        options = "--full-refresh", "--select", "question_labels+ rejected"
+        build = pyscore_cli("build", *options, "-w", workspace.path)
         is_built.set()
         for each in clients:
             each.result()

@@ -11,6 +11,7 @@ import pytest
 
 from pyscore import PyscoreError, Workspace, bundle
 from pyscore.bundle import BUNDLE
+from tests.conftest import BARE_DBT
 from tests.loading.conftest import write_real_looking
 
 FILES = {
@@ -54,7 +55,7 @@ models:
 def dbt(folder, *arguments):
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("PYSCORE_W", "DBT_"))}
     environment["DBT_SEND_ANONYMOUS_USAGE_STATS"] = "false"
-    command = [sys.executable, "-m", "dbt.cli.main", *arguments]
+    command = [*BARE_DBT, *arguments]
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr
     return done.stdout
@@ -111,7 +112,7 @@ def test_the_catalogue_has_only_dbts_own_materialisations_and_a_whole_lineage(pr
 
 
 def test_edited_sql_and_a_new_column_are_built_with_a_download_gone(
-    versions, download, tmp_path, monkeypatch
+    versions, download, tmp_path, monkeypatch, quick_dbt
 ):
     bundle.copy_project(tmp_path / "copy")
     monkeypatch.chdir(tmp_path / "copy")

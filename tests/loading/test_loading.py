@@ -16,6 +16,7 @@ from pyscore import Workspace
 from pyscore.bundle import BUNDLE
 from pyscore.errors import PyscoreError
 from pyscore.warehouse.building import project
+from tests.conftest import BARE_DBT
 from tests.sites import LATEST, post_count
 
 AWKWARD = 'it\'s {{ my }} "café" [1]'
@@ -37,7 +38,7 @@ def bare_dbt(tmp_path):
 
     def run(workspace, selector="raw_snapshots"):
         return subprocess.run(
-            [sys.executable, "-m", "dbt.cli.main", "build", "--select", selector],
+            [*BARE_DBT, "build", "--select", selector],
             cwd=BUNDLE,
             env=os.environ
             | {"PYSCORE_WORKSPACE": str(workspace.path)}

@@ -17,6 +17,8 @@ from tests.conftest import ROOT
 from tests.loading.conftest import write_real_looking
 from tests.tables import derived_tables, differing
 
+pytestmark = pytest.mark.usefixtures("quick_dbt")
+
 RELEASED = "cd93147"
 QUESTION = {"title": "Help!", "body": "<p>it fails</p>", "tags": ["python"]}
 LOADED = "posts users votes comments badges post_history post_links tags".split()
@@ -99,9 +101,7 @@ def test_first_use_in_the_project_upgrades_both(project, released, pyscore_cli, 
     assert len(workspace.query("from snapshots")) == 4
 
 
-def test_an_export_that_format_1_dated_by_its_newest_row_is_undated(
-    released, tmp_path, capsys, parsed_dbt
-):
+def test_an_export_that_format_1_dated_by_its_newest_row_is_undated(released, tmp_path, capsys):
     header = "Id,PostTypeId,CreationDate,Title,Body,Score,ViewCount,OwnerUserId\n"
     exports = {"guessed": "QueryResults.csv", "named": "2015-01-02/QueryResults.csv"}
     for site, name in exports.items():
@@ -116,8 +116,7 @@ def test_an_export_that_format_1_dated_by_its_newest_row_is_undated(
     # The files of one site are away during the upgrade.
     away = (tmp_path / "downloads/named").rename(tmp_path / "away")
     dates = "select site, snapshot_date::varchar from raw.loaded_snapshots where earliest_date"
-    with parsed_dbt.in_process():
-        assert workspace.query(f"{dates} is null").to_numpy().tolist() == [["named", "2015-01-02"]]
+    assert workspace.query(f"{dates} is null").to_numpy().tolist() == [["named", "2015-01-02"]]
     away.rename(tmp_path / "downloads/named")
     capsys.readouterr()
     workspace.add(tmp_path / "downloads/guessed/QueryResults.csv", date="2020-06-01")

@@ -141,7 +141,7 @@ class TestOwnFeaturesOnTwoSites:
 
     @pytest.fixture(scope="class")
     @staticmethod
-    def project(dumps, tmp_path_factory, pyscore_cli):
+    def project(dumps, tmp_path_factory, pyscore_cli, quick_dbt):
         folder = tmp_path_factory.mktemp("own") / "project"
         pyscore_cli("init", folder)
         edits = re.search(

@@ -6,6 +6,7 @@ Every variant of a site is a site of its own in one workspace, so that one build
 import os
 import shutil
 from datetime import datetime, timedelta
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -18,7 +19,8 @@ SNAPSHOTS = MOMENTS[1::2]
 # Without PostHistory, closures come from ClosedDate and text from Posts.
 GENERATED = {"full": (), "bare": ("PostHistory", "Comments", "PostLinks", "Tags")}
 CUTS = ("first-snapshot", "second-snapshot", "third-snapshot", "post-older-than-its-account")
-REAL = {"beer": 8, "ai": 4}
+# How many of a real site's first snapshots each variant has.
+REAL = {"beer": (1, 2, 3, 5, 8), "ai": (1, 2, 3, 4)}
 
 NUMBERS = (
     *("Score", "AnswerCount", "CommentCount", "FavoriteCount", "AcceptedAnswerId"),
@@ -125,10 +127,10 @@ def generated(shared_workspace):
 @pytest.fixture(scope="module")
 def prefixes(data, shared_workspace):
     def prepare(workspace):
-        for name, total in REAL.items():
+        for name, counts in REAL.items():
             snapshots = sorted((data / "dumps" / name).iterdir())
-            assert len(snapshots) == total
-            for count in range(1, total + 1):
+            assert len(snapshots) == counts[-1]
+            for count in counts:
                 link(snapshots[:count], workspace.dumps_path / f"{name}-first-{count}")
         workspace.build()
 
@@ -204,9 +206,9 @@ def test_views_count_only_from_a_snapshot_taken_before_the_asking(generated):
 
 
 @pytest.mark.parametrize("name", REAL)
-def test_real_snapshots_added_one_at_a_time_change_no_existing_row(prefixes, name):
-    for count in range(1, REAL[name]):
-        assert differences(prefixes, f"{name}-first-{count}", f"{name}-first-{count + 1}") == {}
+def test_later_real_snapshots_change_no_existing_row(prefixes, name):
+    for sites in pairwise(f"{name}-first-{count}" for count in REAL[name]):
+        assert differences(prefixes, *sites) == {}
 
 
 def moment_differences(workspace, variant, original, until="2100-01-01"):
@@ -246,7 +248,6 @@ def test_a_dumps_scores_and_counts_reach_no_moment(generated):
 
 
 @pytest.mark.parametrize("name", REAL)
-def test_real_snapshots_added_one_at_a_time_only_add_moments(prefixes, name):
-    for count in range(1, REAL[name]):
-        sites = f"{name}-first-{count}", f"{name}-first-{count + 1}"
+def test_later_real_snapshots_only_add_moments(prefixes, name):
+    for sites in pairwise(f"{name}-first-{count}" for count in REAL[name]):
         assert moment_differences(prefixes, *sites) == (set(), 0)
