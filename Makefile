@@ -1,10 +1,10 @@
 # The first of these that works is used. `make PYTHON=/path/to/python` names another.
-PYTHON ?= python3 python3.13 python3.12 python3.11 python
-WORKS := -c 'import ensurepip, sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null
+PYTHON ?= python3 python3.14 python
+WORKS := -c 'import ensurepip, sys; sys.exit(sys.version_info[:2] != (3, 14))' 2>/dev/null
 # venv keeps the interpreter of an environment that exists, even one that does not work.
 CLEAR = $(shell $(BIN)/python $(WORKS) || echo --clear)
 CHOSEN = $(shell for each in $(PYTHON); do $$each $(WORKS) && echo $$each && break; done)
-NO_PYTHON = pyscore needs Python 3.11, 3.12 or 3.13 with its venv module, and found none among: \
+NO_PYTHON = pyscore needs Python 3.14 with its venv module, and found none among: \
 	$(PYTHON). Install one (on Debian or Ubuntu, with its -venv package), or name it with \
 	`make PYTHON=/path/to/python`
 BIN := .venv/bin
@@ -45,8 +45,8 @@ compiled: .venv/.core
 	$(INSTALL) --constraint constraints.txt --editable .
 	touch $@
 
-# The tests open the warehouse with the oldest DuckDB client that it promises to work in.
+# The tests open the warehouse with DuckDB 1.4, the oldest client that it promises to work in.
 .venv/.dev: .venv/.core
 	$(INSTALL) --constraint constraints.txt --editable '.[semantic,dev]'
-	$(INSTALL) --no-warn-conflicts --upgrade --target .venv/oldest-client duckdb==1.4.0
+	$(INSTALL) --no-warn-conflicts --upgrade --target .venv/oldest-client duckdb==1.4.2
 	touch $@

@@ -7,7 +7,7 @@ from typing import Any
 
 
 class LazyModule:
-    """Unlike importlib's LazyLoader before Python 3.12.3, it is safe to share between threads."""
+    """Unlike importlib's LazyLoader, it imports no parent package until then."""
 
     def __init__(self, name: str) -> None:
         self.__name__ = name

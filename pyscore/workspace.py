@@ -1,7 +1,5 @@
 """The Python API: one facade over the packages that do the jobs."""
 
-from __future__ import annotations
-
 import datetime
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property

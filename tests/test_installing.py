@@ -10,7 +10,7 @@ import pytest
 from packaging.specifiers import SpecifierSet
 
 ROOT = Path(__file__).resolve().parent.parent
-WORKS = {"3.10": False, "3.11": True, "3.12": True, "3.13": True, "3.14": False}
+WORKS = {"3.13": False, "3.14": True, "3.15": False}
 
 
 @pytest.fixture
@@ -43,16 +43,16 @@ def test_make_and_pip_accept_the_versions_that_work(plan, version):
 
 
 def test_make_passes_over_a_python_that_is_too_new(plan):
-    assert plan({"python3": "3.14", "python3.12": "3.12"}).stdout.startswith("python3.12 -m venv")
+    assert plan({"python3": "3.15", "python3.14": "3.14"}).stdout.startswith("python3.14 -m venv")
 
 
 def test_make_says_what_to_install_if_the_named_python_does_not_work(plan):
-    refused = plan({"python3": "3.12", "mine": "3.14"}, "PYTHON=mine")
-    assert "needs Python 3.11, 3.12 or 3.13" in refused.stderr
+    refused = plan({"python3": "3.14", "mine": "3.15"}, "PYTHON=mine")
+    assert "needs Python 3.14" in refused.stderr
     assert not refused.stdout
 
 
-@pytest.mark.parametrize("version", ["3.12", "3.14"])
+@pytest.mark.parametrize("version", WORKS)
 def test_environment_is_made_anew_only_if_its_python_does_not_work(plan, version):
-    planned = plan({"python3": "3.12", ".venv/bin/python": version}).stdout
+    planned = plan({"python3": "3.14", ".venv/bin/python": version}).stdout
     assert ("--clear" in planned) != WORKS[version]

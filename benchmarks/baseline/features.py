@@ -29,7 +29,7 @@ def main(tables: Path, target: Path) -> None:
     )
     bodies = first[2].map(_render, na_action="ignore").fillna(questions["Body"])
     tags = first[3].fillna(questions["Tags"]).fillna("").str.findall(r"[^<>|\s]+")
-    rows = map(text_features, first[1].fillna(questions["Title"]), bodies, tags)
+    rows = map(text_features, first[1].fillna(questions["Title"]), bodies, tags, strict=True)
     features = pd.DataFrame(rows, index=questions.index)
     features["average_term_entropy"] = _term_entropy(features, questions["CreationDate"])
     features = features.join(history_features(read, questions.reset_index()))

@@ -176,7 +176,7 @@ class Client:
             raise self._failure(f"gave no complete answer ({type(error).__name__})") from None
         try:
             reply = json.loads(self._unpacked(bytes(content)))
-        except (ValueError, RecursionError, EOFError, gzip.BadGzipFile, zlib.error):
+        except ValueError, RecursionError, EOFError, gzip.BadGzipFile, zlib.error:
             reply = None
         return response.status_code, reply if isinstance(reply, dict) else {}
 

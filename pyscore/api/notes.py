@@ -7,7 +7,7 @@ from pathlib import Path
 def read(file: Path) -> dict[str, int]:
     try:
         return {key: int(value) for key, value in json.loads(file.read_bytes()).items()}
-    except (OSError, ValueError, TypeError, AttributeError, OverflowError):
+    except OSError, ValueError, TypeError, AttributeError, OverflowError:
         return {}
 
 

@@ -62,7 +62,7 @@ class Audit:
     def passed(self) -> bool:
         return not self.leaks
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(self.lines, columns=Line._fields)

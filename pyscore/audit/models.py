@@ -107,7 +107,7 @@ class Models:
             # Their variables only narrow a reader's own query to some questions.
             functions = self._functions | ({"getvariable"} if name in rules.LATER else set())
             relation = Tracer(partial(self._table, name), functions).query(query, Scope())
-        except (sqlglot.errors.SqlglotError, RecursionError):
+        except sqlglot.errors.SqlglotError, RecursionError:
             raise Unresolved("it is not SQL that sqlglot can read") from None
         if len(relation.columns) != len(columns):
             raise Unresolved("its columns are not those of its table in the warehouse")

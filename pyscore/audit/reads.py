@@ -51,13 +51,13 @@ class Relation:
     def column(self, name: str) -> Reads:
         return union(reads for each, reads in self.columns if each == name)
 
-    def renamed(self, names: list[str]) -> "Relation":
+    def renamed(self, names: list[str]) -> Relation:
         """With new names for its first columns."""
         names = [name.lower() for name in names] + self.names[len(names) :]
         values = (reads for _, reads in self.columns)
         return replace(self, columns=tuple(zip(names, values, strict=False)))
 
-    def mapped(self, change: Callable[[Reads], Reads]) -> "Relation":
+    def mapped(self, change: Callable[[Reads], Reads]) -> Relation:
         columns = tuple((name, change(reads)) for name, reads in self.columns)
         return replace(self, columns=columns, rows=change(self.rows))
 

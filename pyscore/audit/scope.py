@@ -20,7 +20,7 @@ class Source:
 
 @dataclass
 class Scope:
-    outer: "Scope | None" = None
+    outer: Scope | None = None
     ctes: dict[str, Relation] = field(default_factory=dict)
     sources: list[Source] = field(default_factory=list)
     aliases: dict[str, Reads] = field(default_factory=dict)
@@ -29,7 +29,7 @@ class Scope:
     # After the select list, a name may mean a column or an alias, so it counts as both.
     is_past_list: bool = False
 
-    def inner(self) -> "Scope":
+    def inner(self) -> Scope:
         return Scope(self, dict(self.ctes))
 
     def named(self, alias: str) -> list[Source]:
@@ -82,7 +82,7 @@ class Scope:
             if name not in source.merged
         ]
 
-    def with_variables(self, variables: list[exp.Expr]) -> "Scope":
+    def with_variables(self, variables: list[exp.Expr]) -> Scope:
         """The scope inside a lambda, whose list is read where it is passed."""
         names = {variable.name.lower(): NOTHING for variable in variables}
         return Scope(self, self.ctes, aliases=names)

@@ -39,7 +39,7 @@ def audit(column: str | None, workspace: Workspace) -> None:
     click.echo(f"Passed: no leak in {total} column{'s' * (total != 1)}, as last built.")
 
 
-def _lineage(result: "Audit") -> Iterator[str]:
+def _lineage(result: Audit) -> Iterator[str]:
     for feature in result.features:
         lines = [line for line in result.lines if line.feature == feature and line.column]
         values = [line for line in lines if line.role == "value"]
@@ -54,7 +54,7 @@ def _lineage(result: "Audit") -> Iterator[str]:
         yield from (f"    {table}: {', '.join(sorted(each))}" for table, each in conditions.items())
 
 
-def _exceptions(result: "Audit") -> Iterator[str]:
+def _exceptions(result: Audit) -> Iterator[str]:
     declared: dict[str, set[str]] = defaultdict(set)
     for line in result.lines:
         if line.verdict == "declared":
@@ -65,7 +65,7 @@ def _exceptions(result: "Audit") -> Iterator[str]:
         yield f"  {model} reads {', '.join(sorted(sources))}\n    {why}"
 
 
-def _leaks(result: "Audit") -> Iterator[str]:
+def _leaks(result: Audit) -> Iterator[str]:
     causes: dict[tuple[str, str], list[Line]] = defaultdict(list)
     for line in result.leaks:
         causes[line.source, line.reason].append(line)
@@ -77,5 +77,5 @@ def _leaks(result: "Audit") -> Iterator[str]:
         yield f"  as a {lines[0].role} {_route(lines[0])}"
 
 
-def _route(line: "Line") -> str:
+def _route(line: Line) -> str:
     return f"through {' > '.join(line.through)}" if line.through else "itself"

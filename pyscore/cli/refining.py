@@ -89,7 +89,7 @@ def refine(workspace: Workspace, table: str | None, format: str, **options: Any)
         click.echo(_render(pd.concat(rows), format))
 
 
-def _print_tables(study: "Study", format: str) -> None:
+def _print_tables(study: Study, format: str) -> None:
     for name, title in _TITLES.items():
         rows = getattr(study, name)
         if name == "results":
@@ -101,6 +101,6 @@ def _print_tables(study: "Study", format: str) -> None:
         click.echo(_render(rows.rename(columns=_HEADINGS), format, digits=2) + "\n")
 
 
-def _render(rows: "pd.DataFrame", format: str, digits: int = 3) -> str:
+def _render(rows: pd.DataFrame, format: str, digits: int = 3) -> str:
     text = render(rows, format, digits=digits)
     return text.translate(_LATEX_SIGNS) if format == "latex" else text

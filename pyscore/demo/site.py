@@ -60,14 +60,14 @@ class Badge(NamedTuple):
 class Post:
     revisions: list[Revision]
     arrived_at: datetime  # later than its creation if it was migrated here
-    parent: "Post | None" = None
+    parent: Post | None = None
     id: int = 0
     daily_views: float = 0
-    answers: list["Post"] = field(default_factory=list)
+    answers: list[Post] = field(default_factory=list)
     votes: list[Vote] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
-    duplicate_of: "Post | None" = None
+    duplicate_of: Post | None = None
     closed_at: datetime = NEVER
     reopened_at: datetime = NEVER
     deleted_at: datetime = NEVER

@@ -128,7 +128,7 @@ def held(shelf: Shelf) -> pa.Table:
             where (site, question_id) not in (select site, question_id from questions)
         """).fetchall()
     columns = zip(*rows, strict=True) if rows else [()] * len(names)
-    return pa.table(list(map(pa.array, columns, kinds)), names)
+    return pa.table(list(map(pa.array, columns, kinds, strict=True)), names)
 
 
 def take(folder: Folder, shelved: pa.Table, known: dict[str, Row], into: Path) -> Delivery:

@@ -33,7 +33,7 @@ class SevenZip(AbstractContextManager["SevenZip"]):
             raise Encrypted
         self._reopen = reopen
         self._folder: Any = None
-        self._flow: Generator[bytes, None, None] | None = None
+        self._flow: Generator[bytes] | None = None
         self._reader = ChunkReader([])
         self._position = 0
 
@@ -82,7 +82,7 @@ class SevenZip(AbstractContextManager["SevenZip"]):
         self._position += len(chunk)
         return chunk
 
-    def _unpack(self, folder: Any) -> Generator[bytes, None, None]:
+    def _unpack(self, folder: Any) -> Generator[bytes]:
         streams = self._archive.header.main_streams
         index = streams.unpackinfo.folders.index(folder)
         start = self._archive.afterheader + streams.packinfo.packpos

@@ -137,7 +137,7 @@ def read_settings(folder: Path) -> dict[str, Any]:
     try:
         given = json.loads(path.read_bytes()) if path.exists() else {}
         settings = {key: given[key] for key in _SETTINGS if given.get(key) is not None}
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         settings = None
     if settings is None or any(type(settings[key]) is not _SETTINGS[key] for key in settings):
         raise PyscoreError(

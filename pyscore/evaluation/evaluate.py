@@ -24,7 +24,7 @@ _PROGRESS_SECONDS = 10
 
 
 def evaluate(
-    folder: Folder, experiment: Experiment, models: "Model | Sequence[Model] | None" = None
+    folder: Folder, experiment: Experiment, models: Model | Sequence[Model] | None = None
 ) -> Evaluation:
     study = experiment.study
     chosen = study.choose_models(listed(models))

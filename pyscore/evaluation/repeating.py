@@ -5,7 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import skops.io
 
@@ -22,7 +22,7 @@ from pyscore.registry.registry import Registry
 from pyscore.tasks.subsets import Subset
 from pyscore.tasks.targets import Target
 
-Record: TypeAlias = str | Path | list[Row]
+type Record = str | Path | list[Row]
 
 _OF_ONE_CALL = ("target", "models", "max_rows", "own_labels", "features")
 
@@ -51,7 +51,7 @@ def repeat(
             (_experiment(rows, name), _models(rows[0], estimators, registry.trusted))
             for rows in calls.values()
         ]
-    except (LookupError, TypeError, ValueError, AttributeError):
+    except LookupError, TypeError, ValueError, AttributeError:
         raise PyscoreError(
             f"{given!s:.100} is not a run's record that can be repeated. `pyscore runs RUN` "
             "prints one, and `evaluate --figures` writes one as run.json."

@@ -29,7 +29,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&]|\b_|_\b")
 
 
 def render(
-    table: "pd.DataFrame | Sequence[Mapping[str, Any]]",
+    table: pd.DataFrame | Sequence[Mapping[str, Any]],
     format: str = "table",
     *,
     digits: int | None = 3,

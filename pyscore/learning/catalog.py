@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import TYPE_CHECKING, Protocol, Self, TypeAlias
+from typing import TYPE_CHECKING, Protocol, Self
 
 from pyscore.errors import PyscoreError
 
@@ -18,7 +18,7 @@ QUEUE_MODEL = "triage"
 BASELINES = ("delpredictor", "correa-sureka")
 
 # As a user gives it: a name, a scikit-learn classifier, or a name for one.
-Model: TypeAlias = "str | BaseEstimator | tuple[str, BaseEstimator]"
+type Model = str | BaseEstimator | tuple[str, BaseEstimator]
 
 
 class Classifier(Protocol):
@@ -29,9 +29,9 @@ class Classifier(Protocol):
     includes its `threshold_`). pyscore works out whichever it lacks.
     """
 
-    def fit(self, questions: "pd.DataFrame", labels: "np.ndarray", /) -> Self: ...
-    def predict_proba(self, questions: "pd.DataFrame", /) -> "np.ndarray": ...
-    def predict(self, questions: "pd.DataFrame", /) -> "np.ndarray": ...
+    def fit(self, questions: pd.DataFrame, labels: np.ndarray, /) -> Self: ...
+    def predict_proba(self, questions: pd.DataFrame, /) -> np.ndarray: ...
+    def predict(self, questions: pd.DataFrame, /) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Recipe:
     make: Callable[[Setting], Classifier]
     needs_embeddings: bool = False  # the frame needs an `embedding` column
     has_weights: bool = False  # it starts from shipped ones, and so needs no labels
-    own: "BaseEstimator | None" = None  # the user's estimator that it wraps
+    own: BaseEstimator | None = None  # the user's estimator that it wraps
 
     @property
     def is_custom(self) -> bool:

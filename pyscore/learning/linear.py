@@ -1,7 +1,6 @@
 """Ridge and logistic regression over blocks of columns."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit
 
-Block: TypeAlias = np.ndarray | sparse.csr_matrix
+type Block = np.ndarray | sparse.csr_matrix
 
 MAX_ITERATIONS = 40
 
@@ -25,7 +24,7 @@ def ridge(
     ends = np.cumsum([block.shape[1] for block in blocks])
 
     def split(solution: np.ndarray) -> list[np.ndarray]:
-        return list(map(np.multiply, np.split(solution, ends[:-1]), scales))
+        return list(map(np.multiply, np.split(solution, ends[:-1]), scales, strict=True))
 
     def transposed_product(values: np.ndarray) -> np.ndarray:
         weighted = (weights * values).astype(np.float32)
@@ -54,7 +53,7 @@ def logistic(
     ends = np.cumsum([block.shape[1] for block in blocks])
 
     def split(solution: np.ndarray) -> list[np.ndarray]:
-        return list(map(np.multiply, np.split(solution, ends[:-1]), scales))
+        return list(map(np.multiply, np.split(solution, ends[:-1]), scales, strict=True))
 
     def loss(solution: np.ndarray) -> tuple[float, np.ndarray]:
         odds = offsets + scores_by_block(blocks, split(solution)).sum(axis=1)

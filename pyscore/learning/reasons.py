@@ -104,7 +104,7 @@ def strongest(reasons: Sequence[Reason], rows: int) -> list[list[str]]:
     weights = np.array([reason.weights for reason in reasons]).reshape(len(reasons), rows).T
     best = np.argsort(-weights, axis=1, kind="stable")[:, :MOST]
     for row, rank in np.argwhere(np.take_along_axis(weights, best, axis=1) >= MIN_WEIGHT).tolist():
-        said[row].append(reasons[best[row, rank]].words(row))
+        said[row].append(reasons[best.item(row, rank)].words(row))
     return said
 
 

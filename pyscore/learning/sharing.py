@@ -8,12 +8,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 import pandas as pd
-
-Result = TypeVar("Result")
 
 
 @dataclass
@@ -39,7 +37,7 @@ def sharing() -> Iterator[Shared]:
         _current.reset(token)
 
 
-def once(compute: Callable[..., Result], *arguments: Any) -> Result:
+def once[Result](compute: Callable[..., Result], *arguments: Any) -> Result:
     """`compute(*arguments)`. The result may have other users, so it must not be changed."""
     shared = _current.get()
     if shared is None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import duckdb
 
@@ -15,8 +15,6 @@ from pyscore.bundle import BUNDLE
 from pyscore.errors import PyscoreError
 from pyscore.warehouse.connection import Connection, has_table
 from pyscore.warehouse.quoting import identifier, literal
-
-T = TypeVar("T")
 
 # A read-only connection still lets COPY, EXPORT and ATTACH write files, so statements are let
 # through by their first words. EXPLAIN ANALYZE runs the statement that it is given.
@@ -119,7 +117,7 @@ def run(connection: Connection, text: str, params: Mapping[str, object]) -> list
     return results
 
 
-def interruptible(connection: Connection, work: Callable[[], T]) -> T:
+def interruptible[T](connection: Connection, work: Callable[[], T]) -> T:
     """The result of `work`, done in a thread, since DuckDB heeds Ctrl-C in only some calls."""
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(work)

@@ -36,7 +36,7 @@ class Query:
     site: str | None
     params: Mapping[str, object] | None
 
-    def frame(self) -> "pd.DataFrame":
+    def frame(self) -> pd.DataFrame:
         with self._results() as (connection, results):
             return ad_hoc.frame(connection, self._last(results))
 
@@ -79,7 +79,7 @@ class Query:
                 raise PyscoreError(f"{origin} failed. {_explained(error, dialect)}") from None
 
 
-def questions(folder: Folder, table: str, site: str | None) -> "pd.DataFrame":
+def questions(folder: Folder, table: str, site: str | None) -> pd.DataFrame:
     with reading(folder) as connection:
         sites = chosen_sites(connection, site)
         if not has_table(connection, table):
@@ -88,7 +88,7 @@ def questions(folder: Folder, table: str, site: str | None) -> "pd.DataFrame":
         return connection.execute(query, [sites]).df()
 
 
-def predictions(folder: Folder, site: str | None) -> "pd.DataFrame":
+def predictions(folder: Folder, site: str | None) -> pd.DataFrame:
     if (found := questions(folder, "predictions", site)).empty:
         folder.say("There are no predictions yet. Run `pyscore train`, then `pyscore predict`.")
     return found

@@ -4,6 +4,8 @@ import hashlib
 import io
 import json
 import os
+import re
+import warnings
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from importlib import import_module
@@ -17,6 +19,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import skops.io
+from sklearn.exceptions import InconsistentVersionWarning
 
 from pyscore.errors import PyscoreError
 from pyscore.learning.trained import TrainedModel
@@ -90,7 +93,8 @@ def write(folder: Path, site: str, title: str, content: bytes) -> str:
     return partial.replace(path).relative_to(folder).as_posix()
 
 
-def read(path: Path, also_trusted: Iterable[str] = ()) -> TrainedModel:
+def read(path: Path, also_trusted: Iterable[str] = (), *, is_fitted: bool = True) -> TrainedModel:
+    """Unless `is_fitted`, the estimator has only its parameters, which outlast its insides."""
     try:
         content = path.read_bytes()
     except FileNotFoundError:
@@ -98,18 +102,19 @@ def read(path: Path, also_trusted: Iterable[str] = ()) -> TrainedModel:
     if not path.stem.endswith(_checksum(content)):
         raise PyscoreError(f"{path} is damaged, or is not the file that pyscore saved. {_RETRAIN}")
     try:
-        return unpack(content, also_trusted)
+        return unpack(content if is_fitted else _unfitted(content), also_trusted)
     except Exception as error:
         raise PyscoreError(f"{path} cannot be loaded: {error}. {_RETRAIN}") from None
 
 
 def unpack(content: bytes, also_trusted: Iterable[str] = ()) -> TrainedModel:
     with ZipFile(io.BytesIO(content)) as archive:
-        _check_versions(json.loads(archive.read("card.json")))
+        _check_format(json.loads(archive.read("card.json")))
         sample = archive.read(_SAMPLE) if _SAMPLE in archive.namelist() else None
     trusted = [*all_trusted(content), *also_trusted]
     try:
-        model = skops.io.loads(content, trusted=trusted)
+        with warnings.catch_warnings(action="ignore", category=InconsistentVersionWarning):
+            model = skops.io.loads(content, trusted=trusted)
     except skops.io.exceptions.UntrustedTypesFoundException:
         foreign = ", ".join(foreign_types(content, trusted))
         raise ValueError(
@@ -147,19 +152,32 @@ def _checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 
-def _check_versions(card: dict[str, Any]) -> None:
+def _unfitted(content: bytes) -> bytes:
+    """The file with None for all that was learned, which scikit-learn names with a last `_`."""
+    with ZipFile(io.BytesIO(skops.io.dumps(None))) as archive:
+        nothing = json.loads(archive.read("schema.json"))
+
+    def forget(node: dict[str, Any]) -> dict[str, Any]:
+        return node | {name: nothing for name in node if re.fullmatch(r"[^_].*_", name)}
+
+    result = io.BytesIO()
+    with ZipFile(io.BytesIO(content)) as source, ZipFile(result, "w") as archive:
+        schema = json.loads(source.read("schema.json"), object_hook=forget)
+        archive.writestr("schema.json", json.dumps(schema))
+        for name in set(source.namelist()) - {"schema.json", _SAMPLE}:
+            archive.writestr(name, source.read(name))
+    return result.getvalue()
+
+
+def _check_format(card: dict[str, Any]) -> None:
     if card["format_version"] != FORMAT_VERSION:
         raise ValueError(
             f"it is in format {card['format_version']}, and this pyscore reads {FORMAT_VERSION}"
         )
-    for library in ("pyscore-toolkit", "scikit-learn"):  # their estimators' insides may change
-        saved, installed = card["libraries"][library], version(library)
-        if saved.split(".")[:2] != installed.split(".")[:2]:
-            raise ValueError(f"it was saved with {library} {saved}, and {installed} is installed")
 
 
 def _check_answers(model: TrainedModel, sample: bytes) -> None:
-    """Code can change while version numbers do not, as in a checkout or a user's own class."""
+    """Version numbers cannot tell: most releases change no estimator, and a user's has none."""
     questions = as_frame(pa.ipc.open_file(sample).read_all().replace_schema_metadata())
     saved = questions.pop("probability")
     try:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def frame(folder: Folder, filters: Filters) -> "pd.DataFrame":
+def frame(folder: Folder, filters: Filters) -> pd.DataFrame:
     with reading(folder) as connection:
         queue = ad_hoc.frame(connection, _sql(folder, connection, filters))
     for name in ("tags", "reasons"):

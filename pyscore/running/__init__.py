@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def run(
     folder: Folder,
-    registry: "Callable[[], Registry]",
+    registry: Callable[[], Registry],
     found: list[Snapshot],
     replace: bool,
     model: str | None,

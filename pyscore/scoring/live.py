@@ -54,8 +54,9 @@ class LiveFeatures:
         self._steps: Steps | None = None
         self._unsteady: dict[str, str] = {}  # each one's model
         # A join then skips the parts of a sorted table that hold none of a question's terms.
-        config = settings() | {"dynamic_or_filter_threshold": 1000, "temp_directory": ""}
-        self.connection = duckdb.connect(config=config)
+        self.connection = duckdb.connect(
+            config={**settings(), "dynamic_or_filter_threshold": 1000, "temp_directory": ""}
+        )
         text_functions.register(self.connection)
 
     @contextmanager

@@ -36,7 +36,7 @@ class NewQuestion:
     asked_at: Any
 
 
-def read_json(stream: "io.BufferedReader[Any]", name: str) -> Iterator[tuple[str, Any]]:
+def read_json(stream: io.BufferedReader[Any], name: str) -> Iterator[tuple[str, Any]]:
     """Each value in JSON Lines, or in one JSON array or indented object, with its place."""
     # Undecodable bytes are kept as surrogates, so that they are refused with their line's number.
     text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "surrogateescape")

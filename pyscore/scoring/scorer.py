@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO
 
 import pandas as pd
 
@@ -21,7 +21,7 @@ from pyscore.scoring.new_questions import NewQuestion, checked, read_json, typed
 from pyscore.tasks.embeddings import complete
 
 Question = Mapping[str, object]
-Questions: TypeAlias = Question | Iterable[Question] | pd.DataFrame | str | Path | BinaryIO
+type Questions = Question | Iterable[Question] | pd.DataFrame | str | Path | BinaryIO
 
 BATCH_QUESTIONS = 5_000
 BATCH_CHARACTERS = 20_000_000

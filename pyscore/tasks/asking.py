@@ -1,7 +1,5 @@
 """Predicting a question's fate at the moment of asking."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 

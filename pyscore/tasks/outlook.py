@@ -1,7 +1,5 @@
 """Predicting, from a question's state in a snapshot, whether it is gone by the next."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING, ClassVar

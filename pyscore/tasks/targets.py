@@ -1,10 +1,8 @@
 """Targets: a dbt model, or a user's frame, with a label for each question."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
@@ -17,7 +15,7 @@ from pyscore.warehouse.sites import chosen_sites
 if TYPE_CHECKING:
     import pandas as pd
 
-Given: TypeAlias = "str | pd.Series | pd.DataFrame | Target | None"
+type Given = str | pd.Series | pd.DataFrame | Target | None
 
 _NEEDED = ("site", "question_id", "label")
 _SHAPE = "It needs site, question_id and a boolean label, and may have known_at."

@@ -1,7 +1,5 @@
 """What training, evaluation and scoring need to know of a task."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from datetime import date

@@ -1,7 +1,5 @@
 """Predicting, at a later moment, whether an open question is closed or deleted within 30 days."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING, ClassVar

@@ -4,7 +4,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pyscore.errors import PyscoreError
-from pyscore.learning.catalog import DEFAULT_MODEL, recipes
+from pyscore.learning.catalog import DEFAULT_MODEL, Recipe, recipes
+from pyscore.learning.own import named_recipe
 from pyscore.learning.thresholds import Goal
 from pyscore.registry import model_files, saved_models
 from pyscore.registry.registry import Registry
@@ -38,14 +39,13 @@ def _renew(registry: Registry, old: SavedModel) -> None:
     """A model that was lent by another site gives way to the shipped weights."""
     is_lent = old.trained_on != old.site
     name, target = (DEFAULT_MODEL, None) if is_lent else (old.model, Target(old.target))
-    if name not in recipes():
-        raise PyscoreError("it is your own estimator, which may only need `Workspace.trust`")
+    recipe = recipes().get(name) or _own_recipe(registry, old)
     with saved_models.changing(registry.folder, old.site) as (reader, writer, _):
         seed = model_files.seed_of(registry.folder.models / old.file)
         material = Material.check(
             reader, Subset.of(old.row_condition, old.left_out), allow_leak=True
         )
-        training = Training(name, recipes()[name], target, Goal.parse(old.goal), seed, material)
+        training = Training(name, recipe, target, Goal.parse(old.goal), seed, material)
         new = fit(registry, reader, old.site, training)
         new = replace(new, is_current=old.is_current, is_default_target=old.is_default_target)
         if new.key != old.key:
@@ -53,3 +53,13 @@ def _renew(registry: Registry, old: SavedModel) -> None:
         saved_models.record(writer, new)
         if old.predicted_on_build:
             predictions.write(registry, reader, writer, new)
+
+
+def _own_recipe(registry: Registry, old: SavedModel) -> Recipe:
+    path = registry.folder.models / old.file
+    try:
+        wrapper = model_files.read(path, registry.trusted, is_fitted=False).estimator
+    except PyscoreError:
+        reason = "it is your own estimator, which may only need `Workspace.trust`"
+        raise PyscoreError(reason) from None
+    return named_recipe((old.model, wrapper.estimator))[1]

@@ -21,7 +21,7 @@ from pyscore.warehouse.sites import chosen_sites
 
 def train(
     registry: Registry,
-    model: "Model | None" = None,
+    model: Model | None = None,
     given: targets.Given = None,
     site: str | list[str] | None = None,
     goal: Goal | None = None,

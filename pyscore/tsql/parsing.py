@@ -63,7 +63,7 @@ class Statement:
     keyword: str
     tokens: list[Token]  # with the keyword
     text: str  # of the whole script
-    body: list["Statement"] = field(default_factory=list)  # of BEGIN; of IF and its ELSE; of WHILE
+    body: list[Statement] = field(default_factory=list)  # of BEGIN; of IF and its ELSE; of WHILE
 
     @property
     def words(self) -> list[str]:

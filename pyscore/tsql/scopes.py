@@ -39,11 +39,11 @@ def distinct_names(names: Iterable[str]) -> list[str]:
 
 @dataclass
 class Scope:
-    outer: "Scope | None" = None
+    outer: Scope | None = None
     ctes: Mapping[str, Relation] = field(default_factory=dict)
     sources: dict[str, Relation] = field(default_factory=dict)  # by lower-case alias
 
-    def inner(self) -> "Scope":
+    def inner(self) -> Scope:
         return Scope(self, self.ctes)
 
     def add(self, alias: str, relation: Relation) -> None:

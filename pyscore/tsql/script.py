@@ -164,7 +164,7 @@ class Script:
         while batch := found.fetchmany(10_000):
             count += len(batch)
             self.translator.variables.update(
-                zip(names, map(_constant, batch[-1], types), strict=True)
+                zip(names, map(_constant, batch[-1], types, strict=True), strict=True)
             )
         self._count(count)
 

@@ -37,7 +37,7 @@ class Folder:
     def say(self, message: str) -> None:
         logger.log(logging.DEBUG if self.quiet else logging.INFO, inert(message))
 
-    def connect(self, *, read_only: bool = True) -> "Connection":
+    def connect(self, *, read_only: bool = True) -> Connection:
         from pyscore.warehouse import decisions
         from pyscore.warehouse.connection import connect
 
@@ -103,7 +103,7 @@ class Folder:
             self._lock.release()
 
     @cached_property
-    def _lock(self) -> "BaseFileLock":
+    def _lock(self) -> BaseFileLock:
         from filelock import FileLock
 
         return FileLock(self.path / ".lock")

@@ -52,7 +52,7 @@ def feature_groups(connection: Connection) -> dict[str, list[str]]:
     return groups
 
 
-def read_questions(connection: Connection, site: str, question_ids: list[int]) -> "pd.DataFrame":
+def read_questions(connection: Connection, site: str, question_ids: list[int]) -> pd.DataFrame:
     """These questions' rows of `question_frames`, in time order."""
     feature_groups(connection)  # refuses a feature that is no number
     query = f"from {FRAMES} order by asked_at, question_id"
@@ -66,7 +66,7 @@ def read_chosen(
     sql: str,
     *,
     latest_only: bool = False,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """A query of views that work out only these questions, and perhaps only their last moments."""
     with connection.cursor() as cursor:  # Its variables go with it.
         cursor.execute("set variable frame_site = ?", [site])
@@ -75,11 +75,11 @@ def read_chosen(
         return read_frame(cursor, sql)
 
 
-def read_frame(connection: Connection, sql: str) -> "pd.DataFrame":
+def read_frame(connection: Connection, sql: str) -> pd.DataFrame:
     return as_frame(connection.sql(sql).to_arrow_table())
 
 
-def as_frame(table: Any) -> "pd.DataFrame":
+def as_frame(table: Any) -> pd.DataFrame:
     """An Arrow table as a frame, with its lists left in Arrow."""
     import pandas as pd
     import pyarrow as pa

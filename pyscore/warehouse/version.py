@@ -42,9 +42,9 @@ def _read(workspace: Path) -> dict[str, Any]:
         recorded = json.loads((workspace / _FILE).read_bytes())
         if isinstance(recorded["format_version"], int):
             return dict(recorded)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return {}
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         pass
     raise PyscoreError(
         f"{workspace / _FILE} is damaged. Delete it, and it is written again as "

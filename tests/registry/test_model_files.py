@@ -1,10 +1,10 @@
 import io
-import json
 import os
 import pickle
 from zipfile import ZipFile
 
 import pytest
+import sklearn
 from sklearn.preprocessing import FunctionTransformer
 
 from pyscore import PyscoreError
@@ -69,15 +69,18 @@ def test_what_pyscore_only_imports_is_not_trusted(tmp_path):
         model_files.read(saved(tmp_path, content))
 
 
-@pytest.mark.parametrize(
-    ("key", "value", "message"),
-    [("format_version", "9", "in format 9"), ("scikit-learn", '"0.', "with scikit-learn 0")],
-)
-def test_another_releases_file_is_refused(tmp_path, key, value, message):
-    old = f"{json.dumps(key)}: " + '"' * value.startswith('"')
-    content = edited(packed(), "card.json", old.encode(), f'"{key}": {value}'.encode())
-    with pytest.raises(PyscoreError, match=message):
+def test_a_file_of_another_format_is_refused(tmp_path):
+    content = edited(packed(), "card.json", b'"format_version": ', b'"format_version": 9')
+    with pytest.raises(PyscoreError, match="in format 9"):
         model_files.read(saved(tmp_path, content))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_file_of_another_scikit_learn_is_read(tmp_path):
+    content = packed(FunctionTransformer(validate=True))
+    for member in ("card.json", "schema.json"):
+        content = edited(content, member, sklearn.__version__.encode(), b"1.9.1")
+    assert model_files.read(saved(tmp_path, content)).estimator.validate
 
 
 def test_sweeping_leaves_what_is_kept_and_what_is_the_users(tmp_path):

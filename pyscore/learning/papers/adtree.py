@@ -109,6 +109,6 @@ class _Node:
             no.append(running[self.features, -1] - yes[-1])
             weight += running[0, -1]
         # One is added to each weight, as in the nodes' values, so a tiny pure leaf is no prize.
-        z = 2 * sum(np.sqrt((side[0] + 1) * (side[1] + 1)) for side in (yes, no))
-        best = np.argmin(z)
-        return z[best] - weight, self.features[best], self.cuts[best]
+        z = 2 * np.add(*(np.sqrt((side[0] + 1) * (side[1] + 1)) for side in (yes, no)))
+        best = int(np.argmin(z))
+        return z[best] - weight, int(self.features[best]), self.cuts[best]

@@ -51,7 +51,7 @@ class Refinement:
         cls,
         drop_best: Mapping[str, float | str] | None = None,
         keep_worst: Mapping[str, float | str] | None = None,
-    ) -> "Refinement":
+    ) -> Refinement:
         ends = {"A": drop_best or {}, "D": keep_worst or {}}
         tails = (
             Tail(end, name, parse_share(f"tail of {name}", share))

@@ -30,7 +30,7 @@ class Request:
         path.write_text(json.dumps(asdict(self), default=str))
 
     @classmethod
-    def read(cls, path: Path) -> "Request":
+    def read(cls, path: Path) -> Request:
         request = json.loads(path.read_bytes())
         for given in request["snapshots"]:
             given["date"] = given["date"] and date.fromisoformat(given["date"])
@@ -60,7 +60,7 @@ class Plan:
         for snapshot in loaded.values():
             self.sites.setdefault(snapshot.site, []).append(snapshot)
 
-    def make(self, inbox: list[Snapshot], request: Request) -> "Plan":
+    def make(self, inbox: list[Snapshot], request: Request) -> Plan:
         taken = set()
         inbox = list(map(self.under_old_name, inbox))
         for named in request.snapshots:

@@ -125,7 +125,7 @@ class _Report:
         try:
             event: dict[str, Any] = json.loads(line)
             name, message, data = event["info"]["name"], event["info"]["msg"], event["data"]
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             self._other.append(line.rstrip())
             return
         self.stop()

@@ -27,7 +27,7 @@ _ROW_PROBLEMS = {
 }
 
 
-def explain(error: BaseException, part: "Part | None") -> str | None:
+def explain(error: BaseException, part: Part | None) -> str | None:
     """What went wrong while `part` was being read, and the remedy; None if it is not known."""
     text = str(error)
     if isinstance(error, PyscoreError):

@@ -55,7 +55,7 @@ class Plugin(BasePlugin):
     def configure_cursor(self, cursor: Connection) -> None:
         cursor.execute(f"use {identifier(self._database)}").fetchall()
 
-    def modify_cursor(self, cursor: Connection) -> "_Cursor":
+    def modify_cursor(self, cursor: Connection) -> _Cursor:
         return _Cursor(cursor, self._hooks)
 
 
