@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("PYSCORE_TEST_DATA", ROOT.parent / "shared" / "data"))
 
 os.environ.setdefault("PYSCORE_WAIT", "2")
+os.environ["DBT_LOG_LEVEL_FILE"] = "info"
 # Each core has a test process already. `real` is built with more threads.
 os.environ["PYSCORE_THREADS"] = "1"
 # dbt makes millions of objects, and the usual threshold has the whole heap searched over and over.

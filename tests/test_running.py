@@ -14,15 +14,38 @@ ROOT = Path(__file__).parents[1]
 OLDEST_CLIENT = Path(sys.prefix, "oldest-client")
 
 
-def test_run_predicts_every_question_and_sums_up(north, dumps, copy_of, pyscore_cli, monkeypatch):
-    monkeypatch.delenv("PYSCORE_THREADS")
-    questions = sites.questions(dumps / "north")
-    workspace = copy_of(north)
-    done = pyscore_cli("run", "-w", workspace.path)
+@pytest.fixture(scope="module")
+def from_wheel(tmp_path_factory):
+    """Runs commands from a wheel, with default settings. They may write only in one folder."""
+    built, installed, here, home = map(tmp_path_factory.mktemp, ("built", "in", "here", "home"))
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", built]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    zipfile.ZipFile(next(built.glob("*.whl"))).extractall(installed)
+    before = set(installed.rglob("*"))
+    settings = {name: value for name, value in os.environ.items() if name != "PYSCORE_THREADS"}
+    settings |= {"PYTHONPATH": str(installed), "HOME": str(home), "PYTHONDONTWRITEBYTECODE": "1"}
 
-    assert done.returncode == 0, done.stderr
+    def run(*words):
+        command = [sys.executable, "-m", "pyscore", *words]
+        done = subprocess.run(command, cwd=here, env=settings, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        assert set(installed.rglob("*")) == before
+        assert not list(home.iterdir())
+        assert {path.name for path in here.iterdir()} <= {"demo-workspace", "mine"}
+        return done.stdout
+
+    return run, here
+
+
+def test_a_run_from_the_wheel_predicts_every_question_and_sums_up(from_wheel):
+    run, here = from_wheel
+    summary = run("demo")
+    workspace = Workspace(here / "demo-workspace")
+    questions = sites.questions(workspace.path / "demo" / "demo")
+
     for expected in (sites.LATEST, str(len(questions)), "base_rate", "Riskiest", "pyscore queue"):
-        assert expected in done.stdout
+        assert expected in summary
+    assert "synthetic" in summary
     assert (workspace.path / "reports" / "index.html").exists()
     with duckdb.connect(workspace.warehouse_path, read_only=True) as plain:
         joined = plain.sql(
@@ -106,27 +129,9 @@ def test_every_table_opens_in_the_oldest_promised_client(trained, dumps):
     assert {f"question_features {count}", f"predictions {count}"} <= set(done.stdout.splitlines())
 
 
-def test_a_wheel_runs_the_demo_and_writes_only_to_the_workspace(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
-    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    installed, here, home = (tmp_path / name for name in ("installed", "here", "home"))
-    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(installed)
-    here.mkdir()
-    home.mkdir()
-    before = set(installed.rglob("*"))
-    settings = {"PYTHONPATH": str(installed), "HOME": str(home), "PYTHONDONTWRITEBYTECODE": "1"}
-
-    for words in (["demo"], ["init", "mine"]):
-        command = [sys.executable, "-m", "pyscore", *words]
-        done = subprocess.run(
-            command, cwd=here, env=os.environ | settings, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
-
-    assert sorted(path.name for path in here.iterdir()) == ["demo-workspace", "mine"]
-    assert set(installed.rglob("*")) == before
-    assert not list(home.iterdir())
-    assert "synthetic" in str(Workspace(here / "demo-workspace").status())
+def test_the_wheel_has_the_whole_project_for_init(from_wheel):
+    run, here = from_wheel
+    run("init", "mine")
     project = {path.relative_to(ROOT) for path in (ROOT / "dbt_project").rglob("*.*")}
     assert all((here / "mine" / path).exists() for path in project)
 

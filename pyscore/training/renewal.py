@@ -2,6 +2,9 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from inspect import signature
+
+from sklearn.base import BaseEstimator
 
 from pyscore.errors import PyscoreError
 from pyscore.learning.catalog import DEFAULT_MODEL, Recipe, recipes
@@ -62,4 +65,15 @@ def _own_recipe(registry: Registry, old: SavedModel) -> Recipe:
     except PyscoreError:
         reason = "it is your own estimator, which may only need `Workspace.trust`"
         raise PyscoreError(reason) from None
+    _add_new_parameters(wrapper.estimator)
     return named_recipe((old.model, wrapper.estimator))[1]
+
+
+def _add_new_parameters(part: object) -> None:
+    """Those that scikit-learn has added since the saving get their defaults."""
+    if isinstance(part, BaseEstimator):
+        for name, parameter in signature(type(part)).parameters.items():
+            _add_new_parameters(vars(part).setdefault(name, parameter.default))
+    elif isinstance(part, list | tuple | dict):
+        for each in part.values() if isinstance(part, dict) else part:
+            _add_new_parameters(each)

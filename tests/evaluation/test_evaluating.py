@@ -64,7 +64,7 @@ def test_the_tested_questions_are_the_later_half_with_their_true_labels(sites):
 
 
 def test_a_users_estimator_is_paired_with_a_saved_baseline(sites):
-    own = make_pipeline(StandardScaler(), LogisticRegression(C=0.01))
+    own = make_pipeline(StandardScaler(), LogisticRegression(alpha=100))
     sites.evaluate("random", site=ONCE)
     result = sites.evaluate(("mine", own), site=ONCE).results.iloc[0]
     again = sites.evaluation(["mine", "random"], site=ONCE)
@@ -163,7 +163,7 @@ def test_two_processes_give_the_figures_of_one(sites, monkeypatch):
     ("options", "message"),
     [
         ({"models": "stack"}, "no model 'stack'"),
-        ({"models": [LogisticRegression(), LogisticRegression(C=2)]}, "Two models are called"),
+        ({"models": [LogisticRegression(), LogisticRegression(alpha=2)]}, "Two models are called"),
         ({"protocol": "random"}, "no protocol 'random'"),
         ({"target": "spam"}, "no target 'spam'"),
         ({"site": "bear"}, "no site 'bear'"),
@@ -191,4 +191,4 @@ def test_an_open_reader_is_named_before_any_fitting(sites):
         sites.connect(),
         pytest.raises(PyscoreError, match="held open"),
     ):
-        sites.evaluate(LogisticRegression(C=-1), site=ONCE)
+        sites.evaluate(LogisticRegression(alpha=-1), site=ONCE)

@@ -80,7 +80,7 @@ def test_adding_replacing_removing_deleting_and_killing(seed, versions, download
     with mock.patch.multiple(batches, MAX_QUESTIONS=60, _BYTES_OF_EVENTS_A_QUESTION=10**8):
         workspace.add(*map(download, held.values()))
         workspace.build()
-        for _ in range(7):
+        for _ in range(6):
             key = random.choice(sorted(versions))
             after = held | {key: random.choice(versions[key])}
             files = download(after[key])

@@ -54,7 +54,7 @@ models:
 
 def dbt(folder, *arguments):
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("PYSCORE_W", "DBT_"))}
-    environment["DBT_SEND_ANONYMOUS_USAGE_STATS"] = "false"
+    environment |= {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_LOG_LEVEL_FILE": "info"}
     command = [*BARE_DBT, *arguments]
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr

@@ -6,6 +6,7 @@ from zipfile import ZipFile
 import pytest
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.pipeline import make_pipeline
 
 from pyscore import PyscoreError, Workspace
 from pyscore.registry import model_files
@@ -61,7 +62,7 @@ def test_models_come_back_as_they_were_and_a_users_own_is_left(trained, copy_of,
 def test_a_users_trees_that_scikit_learn_no_longer_reads_are_trained_again(trained, copy_of):
     workspace = copy_of(trained)
     forest = RandomForestClassifier(3, max_depth=2).fit([[0], [1]], [0, 1])
-    workspace.train(("trees", forest), "closed", "east", seed=3)
+    workspace.train(("trees", make_pipeline(forest)), "closed", "east", seed=3)
     workspace.predict(model="trees")
     expected = workspace.predictions().query("model == 'trees'")["probability"].tolist()
     [file] = workspace.models().query("model == 'trees'")["file"]
@@ -69,6 +70,9 @@ def test_a_users_trees_that_scikit_learn_no_longer_reads_are_trained_again(train
     def as_in_1_9(node):
         if node.get("__loader__") == "TreeNode":
             del node["__reduce__"]["args"]["content"][3:]
+        if node.get("__class__") == "RandomForestClassifier":
+            attributes = node["content"]
+            del attributes["content"]["categorical_features"], attributes["key_types"]["content"][0]
         return node
 
     with ZipFile(workspace.models_path / file) as archive:

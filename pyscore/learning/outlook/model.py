@@ -106,7 +106,7 @@ class Outlook(ClassifierMixin, BaseEstimator):
 def _slopes(scaled: np.ndarray, labels: np.ndarray) -> np.ndarray:
     if labels.all() or not labels.any():
         return np.zeros(scaled.shape[1])
-    return LogisticRegression(C=0.1).fit(scaled, labels).coef_[0]
+    return LogisticRegression(alpha=10).fit(scaled, labels).coef_[0]
 
 
 def _folds(question_ids: pd.Series, labels: np.ndarray) -> np.ndarray:

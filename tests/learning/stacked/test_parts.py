@@ -63,7 +63,9 @@ def test_logistic_regression_agrees_with_scikit_learn_and_starts_from_its_offset
     random = np.random.default_rng(0)
     rows, weights = random.normal(size=(300, 3)), random.integers(1, 3, 300)
     labels = random.random(300) < expit(rows @ [1, -1, 0])
-    reference = LogisticRegression(C=0.1, fit_intercept=False, tol=1e-8).fit(rows, labels, weights)
+    reference = LogisticRegression(alpha=10, fit_intercept=False, tol=1e-8).fit(
+        rows, labels, weights
+    )
     [fitted] = logistic([rows], [10], labels, weights, np.zeros(300))
     assert fitted == pytest.approx(reference.coef_[0], abs=1e-3)
     [change] = logistic([rows], [1e-6], labels, weights, rows @ [5, 0, 0])
