@@ -117,6 +117,8 @@ def _explain(request: Request, error: Exception) -> Response:
     elif isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
         status, message = 422, "; ".join(faults)
+        if isinstance(error.body, bytes):  # FastAPI has not taken it for JSON.
+            message = "Send the body as JSON, with the header Content-Type: application/json."
     else:
         status, message = _STATUSES.get(type(error), 400), str(error)
     message = message.encode(errors="replace").decode()

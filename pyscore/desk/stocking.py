@@ -210,10 +210,10 @@ def _facts(connection: Connection, model: saved_models.SavedModel, before: Row) 
 
 
 def _replay(connection: Connection, site: str, before: Row | None) -> Row | None:
-    """The site's latest replay of the whole queue, at each of the BUDGETS."""
+    """The site's latest replay of the whole queue, at its own budget and each of the BUDGETS."""
     found = connection.execute(
         """
-        select run, evaluated_at::varchar from evaluation_runs
+        select run, evaluated_at::varchar, coalesce(per_day, 1) from evaluation_runs
         where site = ? and protocol = 'replay' and row_condition is null and left_out = []
             and leaks = []
         order by evaluated_at desc limit 1
@@ -222,11 +222,11 @@ def _replay(connection: Connection, site: str, before: Row | None) -> Row | None
     ).fetchall()
     if not found or (before and before["made_at"] == found[0][1]):
         return before if found else None
-    [(run, made_at)] = found
+    [(run, made_at, own_per_day)] = found
     rows = connection.execute("from evaluation_replay where site = ? and run = ?", [site, run]).df()
     budgets: dict[str, Any] = {}
-    for per_day in BUDGETS:
+    for per_day in {*BUDGETS, own_per_day}:
         results = replay.Replay.of(rows[:0], replay.with_shown(rows, per_day)).results
         results = results.assign(per_day=per_day).drop(columns=["run", "site"])
         budgets[str(per_day)] = json.loads(results.to_json(orient="records"))
-    return {"made_at": made_at, "budgets": budgets}
+    return {"made_at": made_at, "per_day": own_per_day, "budgets": budgets}

@@ -122,10 +122,11 @@ def router(desk: Desk) -> APIRouter:
         return RedirectResponse(f"{address('/', site=site, q=q, page=page)}#q{question_id}", 303)
 
     @routes.get("/record")
-    def past(site: str = "", per_day: Annotated[int, Query(ge=1, le=1000)] = 3) -> str:
+    def past(site: str = "", per_day: Annotated[int | None, Query(ge=1, le=1000)] = None) -> str:
         site, sites = desk.site(site)
-        found = record.read(desk.shelf, site, per_day)
-        return render("record", site, sites, per_day=per_day, budgets=BUDGETS, **found)
+        budget = per_day or (sites[site].get("replay") or {}).get("per_day", 3)
+        found = record.read(desk.shelf, site, budget)
+        return render("record", site, sites, per_day=budget, budgets=BUDGETS, **found)
 
     @routes.get("/draft")
     def empty_draft(site: str = "") -> str:

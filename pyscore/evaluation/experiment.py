@@ -145,8 +145,8 @@ class Datasets:
         )
         if splits.borrows_from_later:
             say(
-                f"{site}: {', '.join(self.train_sites)} had nothing to teach before the test "
-                "questions, so every fold trains on all of their rows, later ones included."
+                f"{site}: too few questions of {', '.join(self.train_sites)} are older than the "
+                "test questions. So every fold trains on all of them, even the newer ones."
             )
         counts["trains_on_later_rows"] = splits.borrows_from_later
         setting = self.material.setting(connection, site, target, study.seed)

@@ -48,7 +48,7 @@ FACTS = (
         "newer_network_accounts", lambda n: n == 0, "this was the asker's first Stack Exchange site"
     ),
     Fact("rarest_tag_questions", lambda n: n == 0, "a tag with no earlier question on record"),
-    Fact("tag_count", lambda n: n == 1, "only one tag"),
+    Fact("tag_count", lambda n: n == 1, "asked with only one tag"),
     Fact("body_words", lambda n: n < 40, "a body of only {n} word(s)"),
     Fact("body_words", lambda n: n > 500, "a long body, of {n} words"),
     Fact("capital_title", lambda n: n == 0, "the title does not start with a capital"),

@@ -134,7 +134,7 @@ def _describe(folder: Folder, connection: Connection, status: Status) -> dict[st
         status.notes.append(
             f"{row['site']}: the model flagged {row['newcomers']:.0%} of newcomers' good "
             f"questions, and {row['others']:.0%} of other people's. "
-            "`--without asker` hides who asks."
+            "`pyscore train --without asker` hides who asks."
         )
     status.notes += saved_models.verdicts(models)
     for model in (each for each in models if each.is_current and each.leaks):

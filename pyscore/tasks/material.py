@@ -75,7 +75,7 @@ class Material:
         if self.subset.where:
             return f'Widen or drop the condition --where "{self.subset.where}".'
         if target is not None and target.is_own:
-            return f"Give the target {target} more questions of each outcome, on a loaded site."
+            return f"Add a larger site, or widen {target} to label more questions of the rare kind."
         return "Add a later snapshot or a larger site, or try another --target."
 
     def check_for(self, task: Task, model: str) -> None:

@@ -113,6 +113,14 @@ def test_a_decided_question_comes_back_only_if_it_changes(queued, dumps, copy_of
     assert {*workspace.queue(limit=None)["question_id"]} == is_open - {same}
 
 
+def test_the_record_opens_at_the_budget_of_the_replay(queued, copy_of, serve):
+    workspace = copy_of(queued)
+    workspace.evaluate(protocol="replay", per_day=2)
+    with serve(workspace) as desk:
+        assert "replayed at 2 a day" in desk.ask("/record").text
+        assert "replayed at 3 a day" in desk.ask("/record?per_day=3").text
+
+
 def test_a_failed_round_is_shown_and_tried_again_behind_a_token(api, queued, copy_of, serve):  # noqa: F811
     api.mishaps = {"questions": THROTTLED}
     options = "--fetch-every", "1m", "--site", "north"

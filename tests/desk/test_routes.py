@@ -56,6 +56,8 @@ def test_the_routes_are_described(desk):
         ("/queue?site=south", None, 404, "no site 'south'"),
         ("/queue?limit=0", None, 422, "limit"),
         ("/score", {}, 400, "title"),
+        ("/score", '{"title": "Why?"}', 422, "Content-Type: application/json"),
+        ("/decisions", '{"site": "north"}', 422, "Content-Type: application/json"),
         ("/decisions", {"site": "north", "question_id": 1, "decision": "ban"}, 422, "decision"),
         ("/decisions", {"site": "north", "question_id": 10**9, "decision": "keep"}, 404, "no q"),
     ],
