@@ -48,7 +48,7 @@
     'closings', 'reopenings', 'comments_received'
 ] %}
 
-{#- What a fetch cannot count of an asker is taken from the latest dump, if that has their account. #}
+{#- What a fetch cannot count of an asker comes from the latest dump, if that has their account. #}
 {%- set lent = [
     'has_votes', 'has_voters', 'has_answers', 'has_history', 'has_comments', 'has_commenters',
     'has_badges', 'has_badge_names', 'first_favorite_at'
